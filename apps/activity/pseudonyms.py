@@ -7,11 +7,13 @@ Pseudonym = Callable[[str], int]
 
 
 def pseudonyms(shopper_key: str) -> Pseudonym:
-    key = bytes.fromhex(shopper_key)
+    keyed = blake2b(key=bytes.fromhex(shopper_key), digest_size=8)
 
     def pseudonym(name: str) -> int:
         spelling = name.strip().lower() if "@" in name else name  # An email is the same in any letter case.
-        return int.from_bytes(blake2b(spelling.encode(), key=key, digest_size=8).digest(), signed=True)
+        hashed = keyed.copy()
+        hashed.update(spelling.encode())
+        return int.from_bytes(hashed.digest(), signed=True)
 
     return pseudonym
 

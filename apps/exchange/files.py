@@ -18,6 +18,8 @@ from apps.core.errors import Refused
 from apps.exchange import archives, limits, records, tables
 from apps.exchange.tables import Familiarity, Table
 
+GZIP = b"\x1f\x8b"
+
 
 @contextmanager
 def read_faults(path: Path) -> Iterator[None]:
@@ -33,7 +35,7 @@ def read_faults(path: Path) -> Iterator[None]:
 
 def tables_in(path: Path, familiar: Familiarity) -> list[Table]:
     with read_faults(path), path.open("rb") as file:
-        _check_size(path.name, path.stat().st_size)
+        check_size(path.name, path.stat().st_size, limits.FILE_BYTES)
         found = list(_tables(path.name, file.read(), familiar))
     if not found:
         raise Refused(f"{path.name} is empty.")
@@ -41,7 +43,7 @@ def tables_in(path: Path, familiar: Familiarity) -> list[Table]:
 
 
 def _tables(name: str, data: bytes, familiar: Familiarity) -> Iterator[Table]:
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP):
         data = _gunzipped(name, data)
     if not data:
         return
@@ -52,7 +54,7 @@ def _tables(name: str, data: bytes, familiar: Familiarity) -> Iterator[Table]:
     elif data[:1000].removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"<?xml", b"<rss", b"<feed")):
         yield records.from_xml(name, data.lstrip())
     else:
-        yield _from_text(name, data, familiar)
+        yield from_text(name, data, familiar)
 
 
 def _sheets(name: str, data: bytes, familiar: Familiarity) -> Iterator[Table]:
@@ -64,7 +66,7 @@ def _sheets(name: str, data: bytes, familiar: Familiarity) -> Iterator[Table]:
             yield tables.from_grid(name if len(workbook.sheet_names) == 1 else f"{name} ({sheet})", grid, familiar)
 
 
-def _from_text(name: str, data: bytes, familiar: Familiarity) -> Table:
+def from_text(name: str, data: bytes, familiar: Familiarity) -> Table:
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
     is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
@@ -77,10 +79,10 @@ def _gunzipped(name: str, data: bytes) -> bytes:
     size = 0
     with gzip.open(io.BytesIO(data)) as packed:
         while part := packed.read(limits.MB):
-            _check_size(name, size := size + len(part))
+            check_size(name, size := size + len(part), limits.FILE_BYTES)
     return gzip.decompress(data)
 
 
-def _check_size(name: str, size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise Refused(f"{name} holds more than {limits.FILE_BYTES // limits.MB:,} MB. Split it into several files.")
+def check_size(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise Refused(f"{name} holds more than {most // limits.MB:,} MB. Split it into several files.")

@@ -15,9 +15,9 @@ from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Topic
 from apps.exchange.batch import Batch
 from apps.exchange.pictures import IS_URL, with_pictures
-from apps.exchange.reading import Source, sources_in
+from apps.exchange.reading import Source, events_in, sources_in
 from apps.exchange.report import FileReport, Progress, Report, unwatched
-from apps.exchange.storing.events import store_events
+from apps.exchange.storing.events import store_events, store_long_log
 from apps.exchange.storing.links import store_addons, store_collections, store_pairs
 from apps.exchange.storing.listings import store_listings
 from apps.exchange.storing.products import FEW, delist, store_products
@@ -38,7 +38,7 @@ def import_files(
         # Products come first, and the shop's own export of orders has the last word.
         sources.sort(key=lambda source: (source.batch.products is None, source.batch.cancelled_orders is not None))
         report.files = [source.report for source in sources]
-        if any(source.batch.events is None for source in sources):
+        if any(source.batch.events is None and not source.long_log for source in sources):
             hold_until_commit(Lock.CATALOG)
         _find_absent(sources, report, full=full)
         changed = _store(sources, report, progress)
@@ -83,7 +83,14 @@ def _store(sources: list[Source], report: Report, progress: Progress) -> list[in
         delist(report.absent)
     skus = Skus()
     for place, source in enumerate(sources):
-        progress(0.6 + 0.4 * place / len(sources), f"Storing {source.report.name}")
+
+        def storing(share: float, place: int = place) -> None:
+            progress(0.6 + 0.4 * (place + share) / len(sources), f"Storing {sources[place].report.name}")
+
+        storing(0)
+        if source.long_log:
+            pieces = events_in(source.long_log, source.report, lambda share: storing(share / 2))
+            store_long_log(pieces, skus, source.report, lambda share: storing((1 + share) / 2))
         _store_the_rest(source.batch, skus, source.report)
         source.report.stop_if_all_refused()
     return changed

@@ -3,6 +3,8 @@
 MB = 1 << 20
 
 FILE_BYTES = 1024 * MB  # as uploaded or fetched, and again once unpacked
+LOG_BYTES = 16_384 * MB  # of a CSV file of native events, which is read in pieces
+LOG_ROWS = 200_000_000
 WORKBOOK_BYTES = 400 * MB  # the XML inside, which is held in memory several times over
 PICTURE_BYTES = 25 * MB
 PICTURE_PIXELS = 50_000_000

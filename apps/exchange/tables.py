@@ -28,6 +28,7 @@ class Table:
     cells: pl.DataFrame  # ROW, then text columns named by `key`; an empty cell is ""
     headers: dict[str, str]  # each key's header as the file wrote it
     header_row: int = 1
+    last_row: int = 1  # which may be an empty one
     folder: Path | None = None  # where its pictures may lie
     assumed_encoding: str = ""  # of text that was not Unicode
 
@@ -63,6 +64,7 @@ def from_text(name: str, text: str, familiar: Familiarity) -> Table:
         # Several times faster, but it reads stray quotes otherwise than spreadsheets do.
         _check_size(name, text.count("\n"), width)
         lines = pl.Series([text]).str.split("\n").explode()
+        lines = lines.head(-1) if text.endswith("\n") else lines
         grid = lines.str.splitn(separator, width).struct.rename_fields(schema.names()).struct.unnest()
     return from_grid(name, grid, familiar)
 
@@ -110,7 +112,7 @@ def _table(name: str, rows: pl.Series, headed: list[tuple[str, pl.Series]], head
         raise Refused(f"{name}, row {lengthy[ROW][0]}: {TOO_LONG}.")
     filled = pl.any_horizontal(False, *(pl.col(column) != "" for column in columns))
     header_again = pl.all_horizontal(True, *(pl.col(column) == header for column, header in headers.items()))
-    return Table(name, cells.filter(filled & ~header_again), headers, header_row)
+    return Table(name, cells.filter(filled & ~header_again), headers, header_row, rows[-1] if len(rows) else header_row)
 
 
 def _tidy(grid: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,11 @@
 """Stores views and purchases, with pseudonyms in place of the shop's ids."""
 
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 import polars as pl
 from django.db import IntegrityError, connection, transaction
@@ -18,11 +22,42 @@ from apps.exchange.storing.order_lines import resolve_lines
 from apps.exchange.storing.skus import Skus
 
 KEY = ["shopper", "time", "product_id", "purchase"]
+RANGES = 32
 TABLE = Event._meta.db_table
 OTHER_VERSION = 'old."order" = new."order" AND (old.shopper, old.time) <> (new.shopper, new.time)'
 
 
 def store_events(events: pl.DataFrame, batch: Batch, skus: Skus, report: FileReport) -> None:
+    rows = _distinct(_as_numbers(events, skus, report), report)
+    if batch.cancelled_orders is not None:
+        cancelled = _hidden(batch.cancelled_orders, order_pseudonyms(Shop.get().shopper_key))
+        report.count("events", removed=delete(Event, cancelled.to_frame("order")))
+        rows = _replacing_other_versions(rows)
+    added = _insert(_without_known_orders(rows) if batch.second_hand else rows)
+    analyze(Event, added)
+    report.count("events", added=added, unchanged=len(rows) - added)
+
+
+def store_long_log(
+    pieces: Iterable[pl.DataFrame], skus: Skus, report: FileReport, progress: Callable[[float], None]
+) -> None:
+    """The rows are sorted on disk, in ranges of shoppers: an index fills several times faster in its own order."""
+    with tempfile.TemporaryDirectory() as scratch:
+        ranges: dict[int, list[Path]] = defaultdict(list)
+        for place, events in enumerate(pieces):
+            rows = _as_numbers(events, skus, report)
+            for (first,), some in rows.group_by(first=pl.col("shopper") // (2**64 // RANGES)):
+                ranges[first].append(Path(scratch, f"{place} {first}"))
+                some.write_ipc(ranges[first][-1])
+        for done, first in enumerate(sorted(ranges)):
+            progress(done / len(ranges))
+            rows = _distinct(pl.concat(map(pl.read_ipc, ranges[first])), report)
+            added = _insert(rows)
+            report.count("events", added=added, unchanged=len(rows) - added)
+    analyze(Event, report.counts["events"]["added"] if ranges else 0)
+
+
+def _as_numbers(events: pl.DataFrame, skus: Skus, report: FileReport) -> pl.DataFrame:
     # Time windows count back from the newest event, so one mistyped year would empty them.
     events = report.refuse(events, pl.col("time") > timezone.now() + timedelta(days=2), "the time is in the future.")
     guest = pl.when(pl.col("order") != "").then("order " + pl.col("order"))
@@ -35,14 +70,14 @@ def store_events(events: pl.DataFrame, batch: Batch, skus: Skus, report: FileRep
     key = Shop.get().shopper_key
     pseudonym, of_order = pseudonyms(key), order_pseudonyms(key)
     hidden = [_hidden(events[column], pseudonym) for column in ("shopper", "visitor")]
-    rows = events.select("time", "product_id", "purchase", _hidden(events["order"], of_order), *hidden).sort(KEY)
-    rows = rows.filter(pl.any_horizontal(pl.col(KEY).ne_missing(pl.col(KEY).shift())))
-    if batch.cancelled_orders is not None:
-        report.count("events", removed=delete(Event, _hidden(batch.cancelled_orders, of_order).to_frame("order")))
-        rows = _replacing_other_versions(rows)
-    added = _insert(_without_known_orders(rows) if batch.second_hand else rows)
-    analyze(Event, added)
-    report.count("events", added=added, unchanged=len(rows) - added, repeated=len(events) - len(rows))
+    return events.select("time", "product_id", "purchase", _hidden(events["order"], of_order), *hidden)
+
+
+def _distinct(rows: pl.DataFrame, report: FileReport) -> pl.DataFrame:
+    """In the order of the key."""
+    firsts = rows.sort(KEY).filter(pl.any_horizontal(pl.col(KEY).ne_missing(pl.col(KEY).shift())))
+    report.count("events", added=0, unchanged=0, repeated=len(rows) - len(firsts))
+    return firsts
 
 
 def _replacing_other_versions(lines: pl.DataFrame) -> pl.DataFrame:

@@ -8,9 +8,9 @@ from django.db import connection
 
 from apps.activity.pseudonyms import pseudonyms
 from apps.core.models import Shop
+from ml.session.model import VIEW_DAYS, VIEWS
 
-RECENT_VIEWS = 15
-VIEW_WINDOW = timedelta(days=9)  # back from the shopper's newest event, not the clock, so that an old export works
+VIEW_WINDOW = timedelta(VIEW_DAYS)  # back from the shopper's newest event, not the clock, so that an old export works
 
 _HISTORIES = """
     SELECT
@@ -40,7 +40,7 @@ def histories(shopper_names: Iterable[str], *, shopper_key: str | None = None) -
     """A history for every name; an unknown shopper's is empty. With the shop's key at hand it is one query."""
     names = list(dict.fromkeys(shopper_names))
     pseudonym = pseudonyms(shopper_key or Shop.get().shopper_key)
-    params: dict[str, Any] = {"shoppers": [*map(pseudonym, names)], "window": VIEW_WINDOW, "views": RECENT_VIEWS}
+    params: dict[str, Any] = {"shoppers": [*map(pseudonym, names)], "window": VIEW_WINDOW, "views": VIEWS}
     with connection.cursor() as cursor:
         cursor.execute(_HISTORIES, params)
         return {name: History(viewed[::-1], bought) for name, (viewed, bought) in zip(names, cursor, strict=True)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Floats, Mask, Rows
 from ml.holdout import held_out
-from ml.session.sampling import VIEW_DAYS
+from ml.session.model import VIEW_DAYS
 from ml.snapshot import DAY, HOUR, Events, Links, Memberships, Snapshot
 from ml.source import Query
 from ml.sources import matrices as m

@@ -10,6 +10,7 @@ from ml.rules import Sieve
 from ml.source import Query
 
 VIEWS = 15  # of a history, the newest
+VIEW_DAYS = 9
 PURCHASES = 5
 
 

@@ -9,12 +9,11 @@ from scipy import sparse
 
 from ml.arrays import Codes, Mask, Rows, place_in_run
 from ml.rules import RuleSet
-from ml.session.model import PURCHASES, VIEWS
+from ml.session.model import PURCHASES, VIEW_DAYS, VIEWS
 from ml.session.settings import Sampling
 from ml.snapshot import DAY, HOUR, Events
 from ml.source import Query
 
-VIEW_DAYS = 9
 PURCHASE_DAYS = 90
 LOOK_AHEAD = 15  # views after an anchor that are searched for its targets
 

@@ -15,10 +15,10 @@ from apps.review.board import Board
 from apps.review.forms import seal
 from apps.review.lists import comparison, entries, idle_pins
 from apps.review.looks import Piece, block_words, collections_of, looks_of, products_by_id, sizes_of
+from ml.session.model import VIEWS
 from ml.source import Query
 
 SHOWN = 20
-LONGEST_HISTORY = 15
 
 
 @for_roles(Role.MERCHANDISER, Role.LIBRARIAN)
@@ -69,7 +69,7 @@ def _opened(request: Request, product_id: int) -> tuple[Product, Engine, Query, 
 
 
 def _named(request: Request, name: str) -> list[Product]:
-    given = request.GET.getlist(name)[-LONGEST_HISTORY:]
+    given = request.GET.getlist(name)[-VIEWS:]
     ids = list(dict.fromkeys(int(pk) for pk in given if pk.isdecimal() and len(pk) < 19))
     found = products_by_id(ids)
     return [found[pk] for pk in ids if pk in found]

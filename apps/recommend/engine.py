@@ -16,6 +16,7 @@ from apps.core import changes
 from apps.core.bulk import one_moment
 from apps.core.models import Change, Shop, Topic
 from apps.merchandising.curation import load_curation
+from apps.recommend.stand_ins import letting_stand_ins_in
 from apps.releases.live import Loaded, load_live
 from apps.rules.ruleset import load_rules
 from ml.answers import Answers
@@ -43,7 +44,8 @@ class Engine:
     @cached_property
     def answers(self) -> Answers:
         recommender = self.release.contents.recommender if self.release else None
-        return Answers(self.rules, self.curation, recommender, self.shelf.products["title"].__getitem__)
+        answers = Answers(self.rules, self.curation, recommender, self.shelf.products["title"].__getitem__)
+        return letting_stand_ins_in(answers) if self.stand_ins_unasked else answers
 
     @property
     def digest(self) -> Digest | None:

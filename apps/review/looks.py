@@ -8,8 +8,8 @@ import numpy as np
 
 from apps.catalog.models import Product, Variant
 from apps.merchandising.models import Collection
-from apps.recommend.collections import gaps
 from apps.recommend.engine import Engine
+from apps.recommend.stand_ins import gaps
 from apps.recommend.why_not import BLOCK_WORDS
 from apps.review.board import Board
 from apps.review.proposals import proposed
@@ -112,7 +112,8 @@ def looks_of(board: Board, collections: list[Collection]) -> list[Look]:
 def detail(engine: Engine, look: Look) -> None:
     """Add what only the look's own page shows: sizes, reasons and stand-ins."""
     anchor, members = rows_of(engine, look.collection)
-    stand_ins = {gap.member: gap.stand_in for gap in gaps(engine, anchor, members) if gap.stand_in is not None}
+    found = gaps(engine.answers, anchor, members)
+    stand_ins = {gap.member: gap.stand_in for gap in found if gap.stand_in is not None}
     products = dict(zip(stand_ins, products_at(engine, list(stand_ins.values())), strict=True))
     ranking = engine.answers.rank(Query(np.array([anchor])), engine.rules.sieve(np.array([anchor])))
     ranked = np.flatnonzero(np.isin(ranking.rows, members))

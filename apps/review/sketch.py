@@ -8,7 +8,7 @@ import numpy as np
 from apps.catalog.models import Product
 from apps.core.errors import Refused
 from apps.merchandising.models import Collection
-from apps.recommend.collections import with_stand_ins
+from apps.recommend.stand_ins import with_stand_ins
 from apps.review.board import Board
 from apps.review.looks import obstacle, products_at, rows_of
 from apps.review.proposals import note_proposal
@@ -73,7 +73,7 @@ class Sketch:
 
     def accept_stand_ins(self) -> str:
         engine = self.board.engine
-        rows = with_stand_ins(engine, *rows_of(engine, self.collection))
+        rows = with_stand_ins(engine.answers, *rows_of(engine, self.collection))
         return self._becomes(engine.shelf.ids[rows].tolist(), "Accepted stand-ins in")
 
     def take_suggestion(self) -> str:

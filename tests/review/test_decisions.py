@@ -104,6 +104,7 @@ def test_a_setting_lets_stand_ins_in_until_the_member_is_back(boutique):
     Shop.objects.update_or_create(id=1, defaults={"stand_ins_unasked": True})
     announce("access")
     assert boutique.collection("Black Shirt") == ["Black Coat", "Red Hat"]
+    assert boutique.complements("Black Shirt")[:2] == ["Black Coat", "Red Hat"]
 
     boutique.change("Red Coat", stock_share=1)
     assert boutique.collection("Black Shirt") == ["Red Coat", "Red Hat"]

@@ -15,6 +15,7 @@ class Event(models.Model):
     time = models.DateTimeField()
     product = models.ForeignKey(Product, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     purchase = models.BooleanField()
+    second_hand = models.BooleanField(db_default=False)  # from analytics, whose purchases give way to the shop's own
     order = models.BigIntegerField(null=True)
     visitor = models.BigIntegerField(null=True)
 

@@ -16,7 +16,6 @@ ANALYTICS = f"""{HEADER}2025-10-07T07:49:00Z,view_item,12.3,belt,
 2025-10-10T08:00:00Z,purchase,45.6,harriet,4
 2025-10-10T08:05:00Z,purchase,45.6,harriet,4
 """
-FILES = {"analytics": ANALYTICS, "orders": ORDERS}
 
 
 def report_purchase(shopper, sku, order="", visitor=""):
@@ -25,15 +24,26 @@ def report_purchase(shopper, sku, order="", visitor=""):
 
 
 @pytest.mark.parametrize("imports", ["analytics,orders", "orders,analytics", "orders analytics,analytics orders"])
-def test_an_order_that_both_ga4_and_shopify_have_counts_once_as_shopify_has_it(bring, imports):
+@pytest.mark.parametrize("transaction_id", ["1", "5478123456789", "(not set)"])
+def test_an_order_that_both_ga4_and_shopify_have_counts_once_as_shopify_has_it(bring, imports, transaction_id):
     bring(shopify=SHOPIFY)
+    files = {"analytics": ANALYTICS.replace(",1\n", f",{transaction_id}\n"), "orders": ORDERS}
 
     for names in imports.split(","):
-        bring(**{name: FILES[name] for name in names.split()})
+        bring(**{name: files[name] for name in names.split()})
 
     found = histories(["ann@example.com", "12.3"])
     assert (len(found["ann@example.com"].bought_ids), found["12.3"]) == (3, ([product("belt").pk], []))
     assert Event.objects.filter(product__sku="harriet").count() == 1
+
+
+def test_another_order_of_the_same_product_is_kept_if_it_is_the_shops_own_or_comes_later(bring):
+    bring(shopify=SHOPIFY, own="time,shopper,type,sku,order\n2025-10-07T07:51:00Z,di,purchase,belt,77")
+    bring(analytics=f"{HEADER}2025-10-07T08:30:00Z,purchase,78.9,belt,5478123456789")
+
+    bring(orders=ORDERS)
+
+    assert Event.objects.filter(product__sku="belt").count() == 3
 
 
 def test_an_order_that_the_storefront_reported_keeps_its_visitor_when_the_export_replaces_it(bring):

@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("shopper", models.BigIntegerField()),
                 ("time", models.DateTimeField()),
                 ("purchase", models.BooleanField()),
+                ("second_hand", models.BooleanField(db_default=False)),
                 ("order", models.BigIntegerField(null=True)),
                 ("visitor", models.BigIntegerField(null=True)),
                 (

@@ -17,6 +17,7 @@ from apps.core.bulk import copy_into
 from apps.core.models import Shop
 from apps.exchange.batch import Batch
 from apps.exchange.report import FileReport
+from apps.exchange.storing.echoes import delete_echoes, without_echoes
 from apps.exchange.storing.merging import analyze, delete, staged
 from apps.exchange.storing.order_lines import resolve_lines
 from apps.exchange.storing.skus import Skus
@@ -33,7 +34,11 @@ def store_events(events: pl.DataFrame, batch: Batch, skus: Skus, report: FileRep
         cancelled = _hidden(batch.cancelled_orders, order_pseudonyms(Shop.get().shopper_key))
         report.count("events", removed=delete(Event, cancelled.to_frame("order")))
         rows = _replacing_other_versions(rows)
-    added = _insert(_without_known_orders(rows) if batch.second_hand else rows)
+    if batch.second_hand:
+        added = _insert(without_echoes(_without_known_orders(rows)).with_columns(second_hand=True))
+    else:
+        report.count("events", removed=delete_echoes(rows))
+        added = _insert(rows)
     analyze(Event, added)
     report.count("events", added=added, unchanged=len(rows) - added)
 

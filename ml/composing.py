@@ -52,8 +52,8 @@ def suitability(recommender: Recommender, member: int, others: Rows) -> Floats:
     if member >= len(recommender):
         return np.zeros(len(others), np.float32)
     traits = recommender.blend.pool.traits
-    keys = traits.keys[others].T
-    lift = LIFT_WEIGHTS @ traits.lifts(member, keys)
+    keys = traits.keys.take(others, 0)
+    lift = traits.lifts(member, keys) @ LIFT_WEIGHTS
     parent = traits.keys[member, GROUPINGS.index("parent")]
-    siblings = (keys[GROUPINGS.index("parent")] == parent) * (traits.rarity[parent] > 0)
+    siblings = (keys[:, GROUPINGS.index("parent")] == parent) * (traits.rarity[parent] > 0)
     return np.minimum(lift, lift / 2) + SAME_PARENT * siblings

@@ -1,42 +1,14 @@
-"""The few loops of serving that numpy can do only in dozens of calls, compiled by numba.
-
-They take time by what they read and not by the size of the catalog. None lets go of the interpreter's lock, so
-one scratch space serves every thread; each leaves it zero again.
-"""
-
-from collections.abc import Callable
-from typing import Any
+"""The compiled loops over sparse tables and lists. They take time by what they read, not by the catalog's size."""
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numpy.typing import NDArray
 
 from ml.arrays import Floats, Mask, Rows
-
-_scratch = np.zeros(0, np.float32)
-
-
-def scratch(size: int) -> Floats:
-    global _scratch
-    if len(_scratch) < size:
-        _scratch = np.zeros(size, np.float32)
-    return _scratch
+from ml.compiling import FLAGS, GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled
 
 
-def _read(kind: Any, dimensions: int = 1) -> Any:
-    return types.Array(kind, dimensions, "C", readonly=True)
-
-
-def _compiled(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
-    """With its types fixed, a kernel is compiled once, at installation's first use, and never during a request."""
-    return njit([arguments], cache=True, boundscheck=True)
-
-
-_KEYS, _VALUES, _SPACE = _read(types.int64), _read(types.float32), types.float32[::1]
-_TABLE = (_KEYS, _read(types.int32), _VALUES)
-
-
-@_compiled(*_TABLE, _KEYS, _VALUES, types.int64, types.boolean, _SPACE)
+@compiled(*TABLE, ROWS, VALUES, NUMBER, types.boolean, SPACE)
 def combine_rows(
     starts: Rows, columns: Rows, values: Floats, rows: Rows, weights: Floats, depth: int, largest: bool, space: Floats
 ) -> tuple[Rows, Floats]:
@@ -44,7 +16,7 @@ def combine_rows(
     room = 0
     for row in rows:
         room += min(starts[row + 1] - starts[row], depth)
-    keys, sums, found = np.empty(room, np.int64), np.empty(room, np.float32), 0
+    keys, sums, found = np.empty(room, np.int32), np.empty(room, np.float32), 0
     places = space.view(np.int32)
     for seed, row in enumerate(rows):
         for at in range(starts[row], min(starts[row + 1], starts[row] + depth)):
@@ -61,7 +33,7 @@ def combine_rows(
     return keys[:found], sums[:found]
 
 
-@_compiled(_KEYS, _VALUES, _KEYS, _SPACE)
+@compiled(KEYS, VALUES, ROWS, SPACE)
 def look_up(keys: Rows, values: Floats, wanted: Rows, space: Floats) -> Floats:
     """For each of `wanted`, the sum of the values under that key."""
     for at, key in enumerate(keys):
@@ -74,7 +46,7 @@ def look_up(keys: Rows, values: Floats, wanted: Rows, space: Floats) -> Floats:
     return found
 
 
-@_compiled(*_TABLE, _KEYS, _KEYS, _VALUES, _SPACE)
+@compiled(*TABLE, ROWS, KEYS, VALUES, SPACE)
 def row_products(
     starts: Rows, columns: Rows, values: Floats, rows: Rows, keys: Rows, weights: Floats, space: Floats
 ) -> Floats:
@@ -90,36 +62,88 @@ def row_products(
     return found
 
 
-@_compiled(_KEYS, _VALUES, _read(types.boolean), types.int64)
+@compiled(KEYS, VALUES, FLAGS, NUMBER, dense=True)
 def heaviest(keys: Rows, values: Floats, passed: Mask, count: int) -> tuple[Rows, Floats]:
     """Of the keys that passed, the `count` with the highest values, highest first and the earlier among equals."""
     count = min(count, len(keys))
     top, scores, held = np.empty(count, np.int64), np.empty(count, np.float32), 0
     for at in range(len(keys) if count else 0):
-        if passed[at] and (held < count or values[at] > scores[held - 1]):
+        value = values[at]
+        if (held < count or value > scores[held - 1]) and passed[at]:
             held = min(held + 1, count)
             place = held - 1
-            while place and scores[place - 1] < values[at]:
+            while place and scores[place - 1] < value:
                 top[place], scores[place] = top[place - 1], scores[place - 1]
                 place -= 1
-            top[place], scores[place] = keys[at], values[at]
+            top[place], scores[place] = keys[at], value
     return top[:held], scores[:held]
 
 
-@_compiled(_KEYS, _SPACE)
-def distinct(keys: Rows, space: Floats) -> Rows:
-    """Each key once, in the order of first appearance."""
-    firsts, found = np.empty(len(keys), np.int64), 0
-    for key in keys:
-        if space[key] == 0:
-            space[key], firsts[found] = 1, key
+@compiled(KEYS, VALUES, FLAGS, ROWS, ROWS, ROWS, SPACE)
+def heaviest_of_each(
+    keys: Rows, values: Floats, passed: Mask, lengths: Rows, counts: Rows, more: Rows, space: Floats
+) -> Rows:
+    """`heaviest` of each run of entries, and then `more`, each key once."""
+    chosen, found, start = np.empty(counts.sum() + len(more), np.int64), 0, 0
+    for run in range(len(lengths)):
+        stop = start + lengths[run]
+        for key in heaviest(keys[start:stop], values[start:stop], passed[start:stop], counts[run])[0]:
+            chosen[found] = key
             found += 1
-    for place in range(found):
-        space[firsts[place]] = 0
-    return firsts[:found]
+        start = stop
+    for key in more:
+        chosen[found] = key
+        found += 1
+    distinct = 0
+    for key in chosen[:found]:
+        chosen[distinct] = key
+        distinct += space[key] == 0
+        space[key] = 1
+    for key in chosen[:distinct]:
+        space[key] = 0
+    return chosen[:distinct]
 
 
-@_compiled(_KEYS, _KEYS, types.int64, types.int64, types.int64, types.int64)
+@compiled(KEYS, VALUES, ROWS, ROWS, ROWS, GRID, SPACE)
+def look_up_in_each(
+    keys: Rows, values: Floats, lengths: Rows, columns: Rows, wanted: Rows, out: Floats, space: Floats
+) -> None:
+    """Writes each run's value under each of `wanted` to the run's column. A column below 0 is passed over."""
+    places = space.view(np.int32)
+    for place, key in enumerate(wanted):
+        places[key] = place + 1
+    start = 0
+    for run, column in enumerate(columns):
+        for at in range(start, start + lengths[run] if column >= 0 else start):
+            if places[keys[at]]:
+                out[places[keys[at]] - 1, column] = values[at]
+        start += lengths[run]
+    for place, key in enumerate(wanted):
+        if places[key] != place + 1:  # It is wanted more than once.
+            for column in columns:
+                if column >= 0:
+                    out[place, column] = out[places[key] - 1, column]
+    for key in wanted:
+        places[key] = 0
+
+
+@compiled(KEYS, KEYS, FLAGS, ROWS, SPACE)
+def sift(rows: Rows, kinds: Rows, passes: Mask, unwanted: Rows, space: Floats) -> Mask:
+    """Whether each row is of a kind that passes, and is not unwanted."""
+    passed = np.empty(len(rows), np.bool_)
+    for at, row in enumerate(rows):
+        passed[at] = passes[kinds[row]]
+    if len(unwanted):
+        for row in unwanted:
+            space[row] = 1
+        for at, row in enumerate(rows):
+            passed[at] &= space[row] == 0
+        for row in unwanted:
+            space[row] = 0
+    return passed
+
+
+@compiled(ROWS, ROWS, NUMBER, NUMBER, NUMBER, NUMBER)
 def spread(
     categories: NDArray[np.int64], families: NDArray[np.int64], fixed: int, limit: int, window: int, most: int
 ) -> tuple[Rows, bool]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -53,39 +54,32 @@ class Lister:
     query: Query
 
     def sieve(self) -> Sieve:
-        allowed = self.rules.sieve(self.query.anchors)
         unwanted = [self.query.bought, *(self.curation.not_relevant.get(a, NO_ROWS) for a in self._anchors())]
-        if not any(map(len, unwanted)):
-            return allowed
-        wanted = np.ones(len(self.rules.catalog), bool)
-        wanted[np.concatenate(unwanted)] = False
-        return lambda rows: allowed(rows) & wanted[rows]
+        return self.rules.sieve(self.query.anchors, np.concatenate(unwanted))
 
     def rows(self, ranking: Ranking, priority: Priority, limit: int) -> list[int]:
         """`ranking` holds only what passed this lister's sieve. `priority` orders the fallback."""
         ranked = ranking.rows[self.order(ranking)[0]]
-        return self._arranged(self._chosen(), ranked, priority, limit)
+        return self._arranged(self._chosen(), ranked, priority, limit)[0].tolist()
 
     def items(self, ranking: Ranking, priority: Priority, limit: int) -> list[Item]:
         """`rows`, each with its score and reason."""
         chosen = self._chosen()
         order, scores = self.order(ranking)
-        ranked = ranking.rows[order]
-        rows = self._arranged(chosen, ranked, priority, limit)
+        rows, places = self._arranged(chosen, ranking.rows[order], priority, limit)
+        ranked = (places >= 0) & (places < len(order))
+        shown = order[places[ranked]]
+        shares = np.exp(scores[shown] - scores[order[:1]], dtype=float).round(4).tolist() if len(shown) else []
+        from_ranker = map(Item, rows[ranked].tolist(), shares, ranking.explain(shown), repeat(Origin.RANKER))
 
-        places = dict(zip(ranked.tolist(), order.tolist(), strict=True))
-        shown = np.array([places[row] for row in rows if row in places and row not in chosen], np.intp)
-        shares = np.exp(scores[shown] - scores[order[:1]]).astype(float).round(4).tolist() if len(shown) else []
-        from_ranker = zip(shares, ranking.explain(shown), strict=True)
+        def other(row: int) -> Item:
+            origin = chosen.get(row, Origin.FALLBACK)
+            return Item(row, float(row in chosen), origin.value, origin)
 
-        def item(row: int) -> Item:
-            if row in chosen:
-                return Item(row, 1.0, chosen[row].value, chosen[row])
-            if row in places:
-                return Item(row, *next(from_ranker), Origin.RANKER)
-            return Item(row, 0.0, Origin.FALLBACK.value, Origin.FALLBACK)
-
-        return [item(row) for row in rows]
+        return [
+            next(from_ranker) if is_ranked else other(row)
+            for row, is_ranked in zip(rows.tolist(), ranked.tolist(), strict=True)
+        ]
 
     def fallback(self, sieve: Sieve, priority: Priority, ranked: Rows, count: int) -> Rows:
         """The best of all the other products that qualify."""
@@ -120,17 +114,23 @@ class Lister:
                         chosen.setdefault(row, origin)
         return chosen
 
-    def _arranged(self, chosen: Iterable[int], ranked: Rows, priority: Priority, limit: int) -> list[int]:
-        """What merchandisers chose, and then the rest with variety. The fallback is fetched only if that runs short."""
+    def _arranged(self, chosen: Iterable[int], ranked: Rows, priority: Priority, limit: int) -> tuple[Rows, Rows]:
+        """What merchandisers chose, and then the rest with variety. The fallback is fetched only if that runs short.
+
+        With the rows come their places in `ranked`: below 0 for the chosen, and past its end for the fallback.
+        """
         first = as_rows(chosen)
 
-        def spread(rest: Rows) -> tuple[Rows, bool]:
-            rows = np.concatenate([first, rest[~np.isin(rest, first)]]) if len(first) else rest
+        def spread(rows: Rows) -> tuple[Rows, Rows, bool]:
+            places = np.arange(-len(first), len(rows))
+            if len(first):
+                places = places[np.append(np.ones(len(first), bool), ~np.isin(rows, first))]
+                rows = np.append(rows, first)[places]
             categories, families = self.rules.catalog.category[rows].astype(np.int64), self.rules.family[rows]
             order, starved = kernels.spread(categories, families, len(first), limit, WINDOW, MOST_OF_A_CATEGORY)
-            return rows[order], starved
+            return rows[order], places[order], starved
 
-        rows, starved = spread(ranked)
+        rows, places, starved = spread(ranked)
         if starved:
-            rows, _ = spread(np.concatenate([ranked, self.fallback(self.sieve(), priority, ranked, FALLBACK)]))
-        return rows.tolist()
+            rows, places, _ = spread(np.concatenate([ranked, self.fallback(self.sieve(), priority, ranked, FALLBACK)]))
+        return rows, places

@@ -9,6 +9,8 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Mask, Rows
 from ml.catalog import Catalog
+from ml.compiling import scratch
+from ml.kernels import sift
 from ml.tree import Relation, Tree
 
 Sieve = Callable[[Rows], Mask]
@@ -72,6 +74,7 @@ class Match:
         return across & (ours != theirs) & (ours >= 0) & (theirs >= 0)
 
 
+CACHED_BYTES = 64_000_000
 AUDIENCES = 9  # three genders by three age groups
 _GENDER, _AGE = np.divmod(np.arange(AUDIENCES), 3)
 # Only the codes 1 and 2 clash, and only they multiply to 2.
@@ -130,14 +133,14 @@ class RuleSet:
             result[pairs] &= self.kind_blocks(int(kinds[pairs[0]]))[self.kind[b[pairs]]] == 0
         return result
 
-    def sieve(self, anchors: Rows) -> Sieve:
-        """A quick first pass for sources. It drops nothing that `check` allows, and leaves styles to it."""
-        passes = np.zeros(self._kinds + 1, bool)
-        passes[:-1] = True
+    def sieve(self, anchors: Rows, unwanted: Rows = NO_ROWS) -> Sieve:
+        """A quick first pass for sources. Of the wanted it drops nothing that `check` allows, and leaves it styles."""
+        passes = np.ones(self._kinds + 1, bool)
         for anchor in anchors.tolist():
             passes[:-1] &= self.kind_blocks(int(self.kind[anchor])) == 0
-        kinds = self._kind_on_show
-        return lambda rows: passes[kinds[rows]]
+        passes[-1] = False
+        known = self._kind_on_show, passes, np.ascontiguousarray(unwanted, np.int64), scratch(len(self.catalog))
+        return lambda rows: sift(np.ascontiguousarray(rows, np.int32), *known)
 
     def constraints_for(self, anchor: int) -> Constraints:
         return self.constraints.get(int(self.tree.root[self.catalog.category[anchor]]), Constraints())
@@ -189,17 +192,17 @@ class RuleSet:
 
     @cached_property
     def _kind_on_show(self) -> Codes:
-        return np.where(self._withheld == 0, self.kind, self._kinds)
+        return np.where(self._withheld == 0, self.kind, self._kinds).astype(np.int32)
 
     @cached_property
     def kind_blocks(self) -> Callable[[int], Codes]:
         """From a kind to its Block against every kind."""
-        tree = self.tree
+        tree, by_audience = self.tree, np.tile(_AUDIENCE_BLOCK, len(self.tree) + 1)
 
-        @lru_cache(maxsize=2048)
+        @lru_cache(maxsize=CACHED_BYTES // self._kinds)
         def blocks(kind: int) -> Codes:
             node, audience = divmod(kind, AUDIENCES)
             by_node = _RELATION_BLOCK[tree.relations(node if node < len(tree) else -1)]
-            return np.maximum.outer(by_node, _AUDIENCE_BLOCK[audience]).ravel()
+            return np.maximum(by_node.repeat(AUDIENCES), by_audience[audience])
 
         return blocks

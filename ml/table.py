@@ -7,6 +7,7 @@ import numpy as np
 
 from ml import kernels
 from ml.arrays import Arrays, Floats, Mask, Rows, place_in_run
+from ml.compiling import scratch
 
 WHOLE = 2**40  # a depth that no row reaches
 
@@ -14,13 +15,13 @@ WHOLE = 2**40  # a depth that no row reaches
 class Entries(NamedTuple):
     """Values under keys that lie in 0 to `size` − 1."""
 
-    keys: Rows
+    keys: Rows  # of 32 bits
     values: Floats
     size: int
 
     def at(self, wanted: Rows) -> Floats:
         """The value under each of `wanted`, or 0."""
-        return kernels.look_up(self.keys, self.values, _keys(wanted), kernels.scratch(self.size))
+        return kernels.look_up(self.keys, self.values, _rows(wanted), scratch(self.size))
 
     def heaviest(self, count: int, passed: Mask | None = None) -> tuple[Rows, Floats]:
         passed = np.ones(len(self.keys), bool) if passed is None else passed
@@ -73,8 +74,14 @@ class Table:
 
     def combined(self, rows: Rows, weights: Floats, size: int, depth: int = WHOLE, largest: bool = False) -> Entries:
         """The weighted sum, or the largest, of the rows' first `depth` entries. `size` is the number of columns."""
+        if len(rows) == 0:
+            return Entries(self.columns[:0], self.values[:0], size)
+        if len(rows) == 1 and weights[0] == 1:
+            start, stop = self.starts[rows[0] : rows[0] + 2].tolist()
+            first = slice(start, min(stop, start + depth))
+            return Entries(self.columns[first], self.values[first], size)
         keys, values = kernels.combine_rows(
-            self.starts, self.columns, self.values, _keys(rows), weights, depth, largest, kernels.scratch(size)
+            self.starts, self.columns, self.values, _rows(rows), weights, depth, largest, scratch(size)
         )
         return Entries(keys, values, size)
 
@@ -84,12 +91,12 @@ class Table:
             self.starts,
             self.columns,
             self.values,
-            _keys(rows),
+            _rows(rows),
             vector.keys,
             vector.values,
-            kernels.scratch(vector.size),
+            scratch(vector.size),
         )
 
 
-def _keys(rows: Rows) -> Rows:
+def _rows(rows: Rows) -> Rows:
     return np.ascontiguousarray(rows, np.int64)

@@ -47,8 +47,8 @@ class Example(NamedTuple):
 
 def feature_scale(pool: Pool, rules: RuleSet, queries: Sequence[Query]) -> Floats:
     """Puts each source's usual score near 1. The plain features are near it already."""
-    raw = np.abs(np.hstack([pool.raw(query, pool.candidates(query, rules.sieve(query.anchors))) for query in queries]))
-    usual = np.array([np.median(row[row > 0]) if row.any() else 1 for row in raw], np.float32)
+    raw = np.abs(np.vstack([pool.raw(query, pool.candidates(query, rules.sieve(query.anchors))) for query in queries]))
+    usual = np.array([np.median(row[row > 0]) if row.any() else 1 for row in raw.T], np.float32)
     usual[len(pool.sources) :] = 1
     return 1 / usual
 
@@ -84,7 +84,7 @@ def _ranked(
     kept = np.concatenate([targets, sampled])
     given = inputs(pool.raw(case.query, rows), scale, len(pool.sources))
     stands_for = np.where(gains[kept] == 0, np.log(len(others) / len(sampled)), 0)
-    return given.T[kept].astype(np.float16), gains[kept], stands_for
+    return given[kept].astype(np.float16), gains[kept], stands_for
 
 
 class _Strangers:
@@ -112,7 +112,7 @@ def _paired(
     false = strangers.beside(true, random)
     false = false[~np.isin(false, np.concatenate([case.targets, case.query.anchors, case.neutral]))]
     given = inputs(pool.raw(Query(case.query.anchors), np.append(true, false)), scale, 0)
-    return given.T.astype(np.float16), np.append(np.ones(len(true)), np.zeros(len(false)))
+    return given.astype(np.float16), np.append(np.ones(len(true)), np.zeros(len(false)))
 
 
 def as_lists(made: Sequence[Example], width: int) -> Lists:

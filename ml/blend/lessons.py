@@ -54,7 +54,7 @@ class _Silent:
 
 
 def pool_of(snapshot: Snapshot, sources: Mapping[str, Source], names: Sequence[str]) -> Pool:
-    return Pool({name: sources.get(name) or _Silent() for name in VOICES if name in names}, fit_traits(snapshot))
+    return Pool.of({name: sources.get(name) or _Silent() for name in VOICES if name in names}, fit_traits(snapshot))
 
 
 def gather(snapshot: Snapshot, fit: FoldFitter, names: list[str], cases_a_task: int, stage: Stage) -> Lessons | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, by_anchor, nest, unnest
 from ml.blend.network import Network, inputs
+from ml.blend.packing import Packed
 from ml.blend.pool import Pool
 from ml.blend.reasons import Explainer
 from ml.blend.traits import Traits
@@ -33,12 +34,13 @@ class Blend:
 
     @classmethod
     def load(cls, arrays: Arrays, sources: Mapping[str, Source]) -> Self:
-        pool = Pool(sources, Traits.load(unnest("traits", arrays)))
+        pool = Pool(sources, Traits.load(unnest("traits", arrays)), Packed.load(unnest("packed", arrays)))
         ranker, judge = (Network.load(unnest(name, arrays)) for name in ("ranker", "judge"))
         return cls(pool, arrays["scale"], ranker, judge, arrays["damping"])
 
     def save(self) -> Arrays:
         parts = {"traits": self.pool.traits.save(), "ranker": self.ranker.save(), "judge": self.judge.save()}
+        parts["packed"] = self.pool.packed.save()
         nested = {key: array for name, part in parts.items() for key, array in nest(name, part).items()}
         return {**nested, "scale": self.scale, "damping": self.damping}
 
@@ -50,11 +52,11 @@ class Blend:
         def explain(shown: Rows) -> list[str]:
             if len(shown) == 0:
                 return []
-            theirs = given[:, shown]
-            return self._explainer(raw[:, shown], self.ranker.slopes(theirs) * (theirs - given.mean(axis=1)[:, None]))
+            theirs, usual = given.take(shown, 0), np.full(len(given), 1 / len(given), np.float32) @ given
+            return self._explainer(raw.take(shown, 0), self.ranker.slopes(theirs) * (theirs - usual))
 
         def chances(shown: Rows) -> Floats:
-            return sigmoid(self._judged(given[: len(raw), shown]))
+            return sigmoid(self._judged(given[shown, : raw.shape[1]]))
 
         personal = len(query.viewed) or len(query.bought)  # Such lists differ from each other by themselves.
         return Ranking(rows, self.ranker(given) - (0 if personal else self.damping[rows]), explain, chances)
@@ -69,9 +71,9 @@ class Blend:
 
     def _judged(self, given: Floats) -> Floats:
         """The judge learns from held-out links alone, so it is told that a link which the shop stated is true."""
-        stated = [row for row, name in enumerate(self.pool.sources) if name in ("add-ons", "domexp")]
+        stated = [column for column, name in enumerate(self.pool.sources) if name in ("add-ons", "domexp")]
         odds = self.judge(given)
-        return np.where(given[stated].any(axis=0), STATED_ODDS + np.logaddexp(odds - STATED_ODDS, 0), odds)
+        return np.where(given[:, stated].any(axis=1), STATED_ODDS + np.logaddexp(odds - STATED_ODDS, 0), odds)
 
     @cached_property
     def _explainer(self) -> Explainer:

@@ -1,21 +1,44 @@
 """The ranker's arithmetic, as it is served."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
+from numba import types
 
 from ml.arrays import Arrays, Floats
+from ml.compiling import NUMBER, VALUES, compiled, read
+
+_LOG_2, _SERIES = np.float32(math.log(2)), tuple(np.float32(2 / n) for n in (1, 3, 5, 7))
 
 
+@compiled(read(types.float32, 2), VALUES, NUMBER, dense=True)
 def inputs(raw: Floats, scale: Floats, sources: int) -> Floats:
     """Every feature on a log scale, and then each source's score from its worst, 0, to its best, 1."""
-    made = np.empty((len(raw) + sources, raw.shape[1]), np.float32)
-    np.copysign(np.log(np.abs(raw) * scale[:, None] + np.float32(1)), raw, out=made[: len(raw)])
-    if sources and raw.size:
-        above = raw[:sources] - raw[:sources].min(axis=1, keepdims=True)
-        np.divide(above, above.max(axis=1, keepdims=True) + np.float32(1e-12), out=made[len(raw) :])
+    count, features = raw.shape
+    if len(scale) != features:
+        raise ValueError
+    made = np.empty((count, features + sources), np.float32)
+    worst, best = np.full(sources, np.inf, np.float32), np.full(sources, -np.inf, np.float32)
+    for place in range(count):
+        for at in range(sources):
+            worst[at], best[at] = min(worst[at], raw[place, at]), max(best[at], raw[place, at])
+    for at in range(sources):
+        best[at] = 1 / (best[at] - worst[at] + 1e-12)
+    one = np.float32(1)
+    for place in range(count):
+        for at in range(features):
+            # The library's log takes one number at a time. With x = 2ⁿ(1 + s)/(1 − s), a short series in s does.
+            bits = np.float32(abs(raw[place, at]) * scale[at] + one).view(np.int32)
+            fraction = np.int32(bits & 0x7FFFFF | 0x3F800000).view(np.float32)
+            s = (fraction - one) / (fraction + one)
+            series = s * (_SERIES[0] + s * s * (_SERIES[1] + s * s * (_SERIES[2] + s * s * _SERIES[3])))
+            log = np.float32(np.int32((bits >> 23) - 127)) * _LOG_2 + series
+            made[place, at] = math.copysign(log, raw[place, at])
+        for at in range(np.uint64(sources)):
+            made[place, np.uint64(features) + at] = (raw[place, at] - worst[at]) * best[at]
     return made
 
 
@@ -49,9 +72,11 @@ class Network:
         return vars(self)
 
     def __call__(self, inputs: Floats) -> Floats:
-        return self.direct @ inputs + self.out @ np.maximum(self.hidden @ inputs + self.bias[:, None], 0) + self.offset
+        """`inputs` has a row a candidate."""
+        units = self.hidden @ inputs.T
+        units += self.bias[:, None]
+        return inputs @ self.direct + self.out @ np.maximum(units, 0, out=units) + self.offset
 
     def slopes(self, inputs: Floats) -> Floats:
         """How much each input moves each candidate's score, where the candidate stands."""
-        active = self.hidden @ inputs + self.bias[:, None] > 0
-        return self.direct[:, None] + self.hidden.T @ (active * self.out[:, None])
+        return self.direct + ((inputs @ self.hidden.T > -self.bias) * self.out) @ self.hidden

@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Floats, Rows
+from ml.arrays import NO_ROWS, Floats, Rows, as_rows
 from ml.blend import traits
-from ml.kernels import distinct, scratch
+from ml.blend.packing import Packed
+from ml.compiling import scratch
+from ml.kernels import heaviest_of_each, look_up_in_each
 from ml.rules import Sieve
 from ml.source import Query, Source
+from ml.sources.habits import Finding, Multiplying, Weighing
+from ml.sources.seeds import once_a_query
+from ml.table import Entries
 
 # Every source that `blend` listens to: how many candidates it proposes, and its weight until a ranker is learned.
 VOICES = {
@@ -55,12 +62,27 @@ PLAIN_WEIGHTS = {
     "category lift": 0.3,
     "shopped category lift": 0.3,
 }
+_NOTHING = Entries(np.empty(0, np.int32), np.empty(0, np.float32), 0)
+
+
+class _Found(NamedTuple):
+    """What the sources found for a query, end to end."""
+
+    keys: Rows
+    values: Floats
+    lengths: Rows
 
 
 @dataclass(frozen=True)
 class Pool:
     sources: Mapping[str, Source]  # in the order of their features
     traits: traits.Traits
+    packed: Packed
+
+    @classmethod
+    def of(cls, sources: Mapping[str, Source], plain: traits.Traits) -> Self:
+        tables = [source.vectors for source in sources.values() if isinstance(source, Multiplying)]
+        return cls(sources, plain, Packed.of(tables, len(plain.own)))
 
     @property
     def features(self) -> list[str]:
@@ -75,14 +97,42 @@ class Pool:
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
     def candidates(self, query: Query, sieve: Sieve) -> Rows:
-        asked = [(source, VOICES[name][0]) for name, source in self.sources.items()]
-        rows = np.concatenate([NO_ROWS, *(source.propose(query, count, sieve) for source, count in asked if count)])
-        return distinct(rows, scratch(len(self.traits.own)))
+        plan, (keys, values, lengths) = self._plan, self._found(query)
+        more = np.concatenate([NO_ROWS, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
+        return heaviest_of_each(keys, values, sieve(keys), lengths, plan.counts, more, scratch(len(self.traits.own)))
 
     def raw(self, query: Query, candidates: Rows) -> Floats:
-        """Features × candidates."""
-        raw = np.empty((len(self.sources) + len(traits.NAMES), len(candidates)), np.float32)
-        for row, source in enumerate(self.sources.values()):
-            raw[row] = source.score(query, candidates)
-        self.traits.write(query, candidates, raw[len(self.sources) :])
+        """Candidates × features."""
+        plan, candidates = self._plan, np.ascontiguousarray(candidates, np.int64)
+        raw = np.zeros((len(candidates), len(self.sources) + len(traits.NAMES)), np.float32)
+        self.packed.write([source.wish(query) for source in plan.multiplying], candidates, plan.product_columns, raw)
+        look_up_in_each(*self._found(query), plan.weight_columns, candidates, raw, scratch(len(self.traits.own)))
+        for column, source in plan.scoring:
+            raw[:, column] = source.score(query, candidates)
+        self.traits.write(query, candidates, raw)
         return raw
+
+    @once_a_query
+    def _found(self, query: Query) -> _Found:
+        keys, values, _ = zip(_NOTHING, *[source.found(query) for source in self._plan.finding], strict=True)
+        return _Found(np.concatenate(keys), np.concatenate(values), as_rows(map(len, keys[1:])))
+
+    @cached_property
+    def _plan(self) -> "_Plan":
+        return _Plan(self.sources)
+
+
+class _Plan:
+    """The sources by their habits."""
+
+    def __init__(self, sources: Mapping[str, Source]) -> None:
+        voices = [(column, source, VOICES[name][0]) for column, (name, source) in enumerate(sources.items())]
+        finding = [(column, one, count) for column, one, count in voices if count and isinstance(one, Finding)]
+        multiplying = [(column, one) for column, one, _ in voices if isinstance(one, Multiplying)]
+        self.finding, self.counts = [one for _, one, _ in finding], as_rows(count for _, _, count in finding)
+        self.weight_columns = as_rows(column if isinstance(one, Weighing) else -1 for column, one, _ in finding)
+        self.multiplying = [one for _, one in multiplying]
+        self.product_columns = as_rows(column for column, _ in multiplying)
+        self.proposing = [(one, count) for _, one, count in voices if count and not isinstance(one, Finding)]
+        written = {*self.weight_columns.tolist(), *self.product_columns.tolist()}
+        self.scoring = [(column, one) for column, one, _ in voices if column not in written]

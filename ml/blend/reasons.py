@@ -82,16 +82,16 @@ class Explainer:
         """`inputs` names the feature behind each of the network's inputs."""
         self._reasons = [reason for reason in REASONS if reason.evidence in features]
         self._evidence = np.array([features.index(reason.evidence) for reason in self._reasons], np.intp)
-        self._least = np.array([reason.least for reason in self._reasons], np.float32)[:, None]
+        self._least = np.array([reason.least for reason in self._reasons], np.float32)
         credits = [[name in (reason.evidence, *reason.credited) for name in inputs] for reason in self._reasons]
-        self._credit = np.array(credits) * np.array([[reason.share] for reason in self._reasons], np.float32)
+        self._credit = np.array(credits).T * np.array([reason.share for reason in self._reasons], np.float32)
 
     def __call__(self, raw: Floats, moves: Floats) -> list[str]:
-        """`moves` is inputs × candidates: how far each input lifted the candidate above the usual one."""
-        evidence = raw[self._evidence]
-        weights = (self._credit @ moves) * (evidence >= self._least)
-        chosen, columns = weights.argmax(axis=0), np.arange(raw.shape[1])
-        found = zip(chosen.tolist(), evidence[chosen, columns].tolist(), weights[chosen, columns].tolist(), strict=True)
+        """`moves` is candidates × inputs: how far each input lifted the candidate above the usual one."""
+        evidence = raw.take(self._evidence, 1)
+        weights = (moves @ self._credit) * (evidence >= self._least)
+        chosen = np.arange(len(raw)), weights.argmax(axis=1)
+        found = zip(chosen[1].tolist(), evidence[chosen].tolist(), weights[chosen].tolist(), strict=True)
         return [_say(self._reasons[index], n) if weight > 0 else NOTHING_IN_PARTICULAR for index, n, weight in found]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ml.arrays import Arrays, Floats, Rows, best
 from ml.rules import Sieve
 from ml.source import Query
+from ml.sources.habits import Multiplying
 
 VIEWS = 15  # of a history, the newest
 VIEW_DAYS = 9
@@ -15,7 +16,7 @@ PURCHASES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class SessionModel:
+class SessionModel(Multiplying):
     """Each event type's factor (1 + t) is folded into the weights that follow it, so one table serves all."""
 
     vectors: Floats  # x, of equation 3
@@ -41,9 +42,6 @@ class SessionModel:
             return top[:count]
         allowed = np.flatnonzero(sieve(np.arange(len(scores))))
         return allowed[best(scores[allowed], count)]
-
-    def score(self, query: Query, candidates: Rows) -> Floats:
-        return self.vectors.take(candidates, 0) @ self.wish(query)
 
     def wish(self, query: Query) -> Floats:
         """The vector that candidates are multiplied by. A cart's anchor is the mean of its products."""

@@ -35,7 +35,9 @@ def _with_neighbours(left: Floats, right: Floats, snapshot: Snapshot) -> Vectors
 def _with_shortlist(vectors: Floats, seeds: Seeds, shortlist: Rows, weights: Floats) -> Vectors:
     vectors, size = np.ascontiguousarray(vectors, np.float32), len(vectors)
     weighted = (vectors[shortlist] * weights[:, None]).astype(np.float32)
-    return Vectors(vectors, vectors, seeds, Table.of_matrix(sparse.csr_matrix((size, size))), shortlist, weighted)
+    return Vectors(
+        vectors, vectors, seeds, Table.of_matrix(sparse.csr_matrix((size, size))), shortlist.astype(np.int32), weighted
+    )
 
 
 @derived

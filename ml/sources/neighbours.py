@@ -5,17 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Codes, Floats, Rows
-from ml.rules import Sieve
+from ml.arrays import Arrays, Codes
 from ml.source import Query
-from ml.sources.seeds import Seeds, once_a_query
+from ml.sources.habits import Weighing
+from ml.sources.seeds import Seeds
 from ml.table import Entries, Table
 
 ENTRIES = 2400  # read for one query, shared among its products
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class Neighbours(Weighing):
     table: Table
     seeds: Seeds = Seeds.ANCHORS
     counts: bool = False  # a cart then gets its best product's value, not the sum, so that the count stays true
@@ -29,15 +29,7 @@ class Neighbours:
         via = {} if self.via is None else {"via": self.via}
         return {**self.table.save(), "seeds": np.array(self.seeds), "counts": np.array(self.counts), **via}
 
-    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        found = self._found(query)
-        return found.heaviest(count, sieve(found.keys))[0]
-
-    def score(self, query: Query, candidates: Rows) -> Floats:
-        return self._found(query).at(candidates)
-
-    @once_a_query
-    def _found(self, query: Query) -> Entries:
+    def found(self, query: Query) -> Entries:
         rows, weights = self.seeds.of(query)
         size, rows = (len(self.table), rows) if self.via is None else (len(self.via), self.via[rows])
         return self.table.combined(rows, weights, size, ENTRIES // (len(rows) or 1), self.counts)

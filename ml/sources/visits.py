@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Rows, nest, unnest
-from ml.rules import Sieve
+from ml.arrays import Arrays, nest, unnest
 from ml.snapshot import Snapshot
 from ml.source import Query, Training, Unsupported
-from ml.sources.seeds import Seeds, once_a_query
+from ml.sources.habits import Weighing
+from ml.sources.seeds import Seeds
 from ml.table import Entries, Table
 
 VISITS_A_PRODUCT = 120
@@ -17,7 +17,7 @@ NEIGHBOURS = 100
 
 
 @dataclass(frozen=True)
-class SimilarVisits:
+class SimilarVisits(Weighing):
     visits: Table  # by product
     products: Table  # by visit
 
@@ -44,14 +44,6 @@ class SimilarVisits:
     def save(self) -> Arrays:
         return {**nest("visits", self.visits.save()), **nest("products", self.products.save())}
 
-    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        found = self._found(query)
-        return found.heaviest(count, sieve(found.keys))[0]
-
-    def score(self, query: Query, candidates: Rows) -> Floats:
-        return self._found(query).at(candidates)
-
-    @once_a_query
-    def _found(self, query: Query) -> Entries:
+    def found(self, query: Query) -> Entries:
         visits, likeness = self.visits.combined(*Seeds.VISIT.of(query), len(self.products)).heaviest(NEIGHBOURS)
         return self.products.combined(visits, likeness, len(self.visits))

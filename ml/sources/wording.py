@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, nest, unnest
-from ml.rules import Sieve
 from ml.snapshot import Snapshot
 from ml.source import Query, Training, Unsupported
-from ml.sources.seeds import Seeds, once_a_query
+from ml.sources.habits import Finding
+from ml.sources.seeds import Seeds
 from ml.table import Entries, Table
 from ml.words import word_codes
 
@@ -17,7 +17,7 @@ PRODUCTS_A_WORD = 150
 
 
 @dataclass(frozen=True)
-class SharedWords:
+class SharedWords(Finding):
     words: Table  # by product
     products: Table  # by word
     codes: Rows
@@ -44,9 +44,8 @@ class SharedWords:
         tables = {**nest("words", self.words.save()), **nest("products", self.products.save())}
         return {**tables, "codes": self.codes, "rarity": self.rarity}
 
-    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        found = self.products.combined(*self._words(query).heaviest(6), len(self.words))
-        return found.heaviest(count, sieve(found.keys))[0]
+    def found(self, query: Query) -> Entries:
+        return self.products.combined(*self._words(query).heaviest(6), len(self.words))
 
     def score(self, query: Query, candidates: Rows) -> Floats:
         return self.words.times(candidates, self._words(query)) / len(query.anchors)
@@ -55,8 +54,7 @@ class SharedWords:
         """The score for a product that this source has never seen."""
         codes = np.unique(word_codes(title))
         words = np.searchsorted(self.codes, codes[np.isin(codes, self.codes)])
-        return self.words.times(candidates, Entries(words, self.rarity[words], len(self.codes)))
+        return self.words.times(candidates, Entries(words.astype(np.int32), self.rarity[words], len(self.codes)))
 
-    @once_a_query
     def _words(self, query: Query) -> Entries:
         return self.words.combined(*Seeds.ANCHORS.of(query), len(self.codes))

@@ -9,6 +9,7 @@ import numpy as np
 from ml.arrays import Arrays, Floats, Mask, Rows, best, nest, unnest
 from ml.rules import Sieve
 from ml.source import Query
+from ml.sources.habits import Multiplying
 from ml.table import Table
 
 STEPS = 2048
@@ -17,7 +18,7 @@ PAIRS_A_BATCH = 256  # their vectors stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
-class TwinModel:
+class TwinModel(Multiplying):
     vectors: Floats  # of length 1, or 0 for a product with no known word
     chances: Floats  # the head's answer at each of COSINES; it rises, so nearest means best
     neighbours: Table
@@ -37,11 +38,10 @@ class TwinModel:
         found = np.unique(found)
         return found[best(self.score(query, found), count)]
 
-    def score(self, query: Query, candidates: Rows) -> Floats:
-        """The cosine; for a cart, the mean of its products' cosines."""
+    def wish(self, query: Query) -> Floats:
+        """So that the score is the cosine; for a cart, the mean of its products' cosines."""
         anchors = query.anchors
-        anchor = self.vectors[anchors[0]] if len(anchors) == 1 else self.vectors[anchors].mean(axis=0)
-        return self.vectors.take(candidates, 0) @ anchor
+        return self.vectors[anchors[0]] if len(anchors) == 1 else self.vectors[anchors].mean(axis=0)
 
     def score_pairs(self, anchors: Rows, others: Rows) -> Floats:
         cosines = np.empty(len(anchors), np.float32)

@@ -1,0 +1,38 @@
+"""The ways in which sources propose and score. `blend` does the work of all sources of one habit in one call."""
+
+from abc import ABC, abstractmethod
+
+from ml.arrays import Floats, Rows
+from ml.rules import Sieve
+from ml.source import Query
+from ml.table import Entries
+
+
+class Finding(ABC):
+    """Proposes the heaviest of what it finds for a query."""
+
+    @abstractmethod
+    def found(self, query: Query) -> Entries: ...
+
+    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        found = self.found(query)
+        return found.heaviest(count, sieve(found.keys))[0]
+
+
+class Weighing(Finding):
+    """Also scores by the weight with which it found a product."""
+
+    def score(self, query: Query, candidates: Rows) -> Floats:
+        return self.found(query).at(candidates)
+
+
+class Multiplying(ABC):
+    """Scores by the dot product of the query's vector and the candidate's."""
+
+    vectors: Floats  # by candidate
+
+    @abstractmethod
+    def wish(self, query: Query) -> Floats: ...
+
+    def score(self, query: Query, candidates: Rows) -> Floats:
+        return self.vectors.take(candidates, 0) @ self.wish(query)

@@ -8,11 +8,17 @@ import numpy as np
 
 from ml.answers import Answers
 from ml.arrays import Arrays, Floats, Mask, Rows, nest, unnest
+from ml.crew import ALONE, Crew, part
+from ml.curation import Curation
 from ml.parallel import across_cores
+from ml.recommender import Recommender
+from ml.rules import MOST_MEMBERS, RuleSet
+from ml.stages import Stage
 from ml.table import Table
 
 LENGTH = 20
 FIRST = 5  # what a product page shows
+SHARDS_EACH = 4  # so that a slow worker keeps the others waiting only briefly
 
 
 @dataclass(frozen=True)
@@ -20,19 +26,26 @@ class Digest:
     """Made under the rules of the day and before merchandisers' decisions. A row is padded with -1."""
 
     lists: Rows  # products × LENGTH
-    proposals: Rows  # products × 5
+    proposals: Rows  # products × MOST_MEMBERS
     confidence: Floats
     sales: Floats  # each product's orders, by which anchors are weighed
     anchors: Table  # the reverse index: by product, the anchors whose list holds it, valued by minus its place
 
     @classmethod
-    def make(cls, answers: Answers, anchors: Rows, sales: Floats, progress: Callable[[float], None]) -> Self:
+    def make(
+        cls, answers: Answers, anchors: Rows, sales: Floats, progress: Callable[[float], None], crew: Crew = ALONE
+    ) -> Self:
         size = len(sales)
-        lists, proposals = np.full((size, LENGTH), -1, np.int32), np.full((size, 5), -1, np.int32)
-        confidence = np.zeros(size, np.float32)
-        made = across_cores(lambda anchor: answers.list_and_proposal(anchor, LENGTH), anchors.tolist(), progress)
-        for anchor, (rows, (members, sureness)) in zip(anchors.tolist(), made, strict=True):
-            lists[anchor, : len(rows)], proposals[anchor, : len(members)], confidence[anchor] = rows, members, sureness
+        lists, proposals, confidence = _blank(size)
+        count = 1 if crew.size == 1 else SHARDS_EACH * crew.size
+        shards, given = np.array_split(anchors, count), (answers.rules, answers.curation, answers.recommender)
+        started = [
+            crew.start(f"Lists and collections, {number} of {count}", digest_shard, *given, shard)
+            for number, shard in enumerate(shards, 1)
+        ]
+        stages = Stage(lambda share, step: progress(share)).parts([1] * count)
+        for shard, made, stage in zip(shards, started, stages, strict=True):
+            lists[shard], proposals[shard], confidence[shard] = made(stage)
         holders, places = np.nonzero(lists >= 0)
         reverse = Table.of_entries(lists[holders, places], holders, -places.astype(np.float32), size)
         return cls(lists, proposals, confidence, sales, reverse)
@@ -60,3 +73,20 @@ class Digest:
             "seen": np.count_nonzero(exposure) / (int(for_sale.sum()) or 1),
             "most_shown": int(exposure.max()) / count,
         }
+
+
+@part
+def digest_shard(
+    rules: RuleSet, curation: Curation, recommender: Recommender, anchors: Rows, stage: Stage
+) -> tuple[Rows, Rows, Floats]:
+    answers, progress = Answers(rules, curation, recommender, str), stage.step("Making lists and collections")
+    lists, proposals, confidence = _blank(len(anchors))
+    made = across_cores(lambda anchor: answers.list_and_proposal(anchor, LENGTH), anchors.tolist(), progress)
+    for at, (rows, (members, sureness)) in enumerate(made):
+        lists[at, : len(rows)], proposals[at, : len(members)], confidence[at] = rows, members, sureness
+    return lists, proposals, confidence
+
+
+def _blank(size: int) -> tuple[Rows, Rows, Floats]:
+    lists, proposals = (np.full((size, width), -1, np.int32) for width in (LENGTH, MOST_MEMBERS))
+    return lists, proposals, np.zeros(size, np.float32)

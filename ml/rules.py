@@ -15,6 +15,8 @@ from ml.tree import Relation, Tree
 
 Sieve = Callable[[Rows], Mask]
 
+MOST_MEMBERS = 5  # of a collection, beside its anchor
+
 
 class Block(IntEnum):
     """Why a product may not be shown. Where several hold, the highest is given."""
@@ -37,7 +39,7 @@ class Block(IntEnum):
 class Constraints:
     """What a collection must keep to, beyond every two members being complementary."""
 
-    size: int = 5
+    size: int = MOST_MEMBERS
     same_color: bool = False
     same_root: bool = False
     same_brand: bool = False

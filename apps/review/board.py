@@ -13,9 +13,8 @@ from apps.merchandising.models import Collection
 from apps.recommend.engine import Engine
 from ml.arrays import Floats, Mask, Rows
 from ml.intact import intact
-from ml.rules import Constraints
+from ml.rules import MOST_MEMBERS
 
-MOST_MEMBERS = Constraints().size
 # A later proposal is worth a merchandiser's time when it is this much surer and brings this many unseen products.
 SURER_BY = 0.1
 UNSEEN = 2

@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from apps.catalog.models import Category
+from ml.rules import MOST_MEMBERS
 
 
 class CategoryPair(models.Model):
@@ -57,7 +58,7 @@ class CollectionConstraints(models.Model):
     """For the collections of one root category. A null is left to what the shop's own collections do."""
 
     root = models.OneToOneField(Category, models.CASCADE, primary_key=True, related_name="constraints")
-    size = models.PositiveSmallIntegerField(default=5)
+    size = models.PositiveSmallIntegerField(default=MOST_MEMBERS)
     same_color = models.BooleanField(null=True)
     same_root = models.BooleanField(null=True)
     same_brand = models.BooleanField(default=False)
@@ -65,7 +66,7 @@ class CollectionConstraints(models.Model):
     usually_same_root = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.CheckConstraint(name="one_to_five_members", condition=Q(size__range=(1, 5)))]
+        constraints = [models.CheckConstraint(name="one_to_five_members", condition=Q(size__range=(1, MOST_MEMBERS)))]
 
     def __str__(self) -> str:
         return f"Collections in {self.root}"

@@ -1,0 +1,65 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ml.answers import Answers
+from ml.crew import ALONE, PARTS, Crew
+from ml.curation import Curation
+from ml.digest import Digest
+from ml.packing import Packer, arrays_in, unpack
+from ml.rules import Constraints, Match
+from ml.stages import Stage
+from ml.training import Effort, train
+from ml.tree import Pair, Tree
+from tests.ml import series_shop as shops
+
+
+def sent(value):
+    """The value as another process gets it."""
+    kept = {}
+
+    def keep(array):
+        kept[name := str(len(kept))] = array.copy()
+        return name
+
+    packed = json.loads(json.dumps(Packer(keep).pack(value)))
+    return unpack(packed, {name: kept[name] for name in arrays_in(packed)})
+
+
+class Strangers(Crew):
+    """Does every part at once, on copies."""
+
+    size = 2
+
+    def start(self, title, work, *arguments):
+        made = sent(PARTS[work.__name__](*sent(arguments), Stage()))
+        return lambda stage: made
+
+
+def release(shop, crew):
+    recommender, _ = train(shop, Effort(cases=0), Stage(), crew)
+    answers, anchors = Answers(shop.rules, Curation(), recommender, str), np.arange(0, shop.size, 7)
+    digest = Digest.make(answers, anchors, np.zeros(shop.size), lambda share: None, crew)
+    return {**recommender.save()[0], **digest.save()}
+
+
+def test_parts_done_by_others_make_the_same_arrays():
+    shop = replace(shops.with_events(shops.visits(range(50))), collections=shops.with_collections(60).collections)
+    category = shop.catalog.category
+    tree = Tree(shop.rules.tree.parent, (Pair(int(category[0]), int(category[1]), never=True),))
+    match = Match(category == category[2], category == category[3], np.arange(shop.size) % 3)
+    constraints = {int(tree.root[category[0]]): Constraints(size=2)}
+    shop = replace(shop, rules=replace(shop.rules, tree=tree, matches=(match,), constraints=constraints))
+
+    alone, shared = release(shop, ALONE), release(shop, Strangers())
+    assert list(alone) == list(shared)
+    assert [key for key in alone if alone[key].tobytes() != shared[key].tobytes()] == []
+    assert (alone["lists"][::7, 0] >= 0).all()
+
+
+@pytest.mark.parametrize("name", ["collections:OrderedDict", "ml.training:train", "ml.crew:Crew", "nowhere:Thing"])
+def test_only_the_packages_own_records_are_unpacked(name):
+    with pytest.raises(ValueError, match="not something that is packed"):
+        unpack(["record", name, {}], {})

@@ -11,7 +11,7 @@ from ml.arrays import NO_ROWS, Codes, Mask, Rows
 from ml.catalog import Catalog
 from ml.compiling import scratch
 from ml.kernels import sift
-from ml.tree import Relation, Tree
+from ml.tree import CACHED_BYTES, Relation, Tree
 
 Sieve = Callable[[Rows], Mask]
 
@@ -76,7 +76,6 @@ class Match:
         return across & (ours != theirs) & (ours >= 0) & (theirs >= 0)
 
 
-CACHED_BYTES = 64_000_000
 AUDIENCES = 9  # three genders by three age groups
 _GENDER, _AGE = np.divmod(np.arange(AUDIENCES), 3)
 # Only the codes 1 and 2 clash, and only they multiply to 2.
@@ -129,11 +128,9 @@ class RuleSet:
         result = self.family[a] != self.family[b]
         for match in self.matches:
             result &= ~match.fails(a, b)
-        kinds = self.kind[a]
-        order = np.argsort(kinds, kind="stable")
-        for pairs in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(a) else ():
-            result[pairs] &= self.kind_blocks(int(kinds[pairs[0]]))[self.kind[b[pairs]]] == 0
-        return result
+        category, audience = self.catalog.category, (self.kind % AUDIENCES).astype(np.uint8)
+        result &= _AUDIENCE_BLOCK.ravel()[audience[a] * AUDIENCES + audience[b]] == 0
+        return result & (self.tree.between(category[a], category[b]) <= Relation.GOES_WITH)
 
     def sieve(self, anchors: Rows, unwanted: Rows = NO_ROWS) -> Sieve:
         """A quick first pass for sources. Of the wanted it drops nothing that `check` allows, and leaves it styles."""

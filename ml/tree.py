@@ -1,13 +1,16 @@
 """The category tree, and what the category pairs say about any two of its nodes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ml.arrays import Codes
+
+CACHED_BYTES = 64_000_000
 
 
 class Relation(IntEnum):
@@ -73,14 +76,33 @@ class Tree:
             partners.setdefault(pair.b, []).append((pair.a, pair))
         return partners
 
-    def relations(self, node: int) -> Codes:
-        """How `node` stands to every node. The last entry, like the node -1, is "no category"."""
-        relations = np.zeros(len(self) + 1, np.uint8)
-        if node < 0:
-            return relations
-        for claim in self._claims(node):
-            relations[claim.nodes] = claim.relation
+    @cached_property
+    def relations(self) -> Callable[[int], Codes]:
+        """From a node to how it stands to every node. The last entry, like the node -1, is "no category"."""
+
+        @lru_cache(maxsize=self._nodes_cached)
+        def relations(node: int) -> Codes:
+            found = np.zeros(len(self) + 1, np.uint8)
+            for claim in self._claims(node) if node >= 0 else ():
+                found[claim.nodes] = claim.relation
+            found.flags.writeable = False
+            return found
+
         return relations
+
+    def between(self, a: Codes, b: Codes) -> Codes:
+        """How each a[i] stands to its b[i]."""
+        found, nodes = np.zeros(len(a), np.uint8), np.flatnonzero(np.bincount(a + 1)) - 1
+        for start in range(0, len(nodes), self._nodes_cached):
+            some, places = nodes[start : start + self._nodes_cached], np.zeros(len(self) + 1, np.int32)
+            places[some] = np.arange(1, len(some) + 1)
+            table = np.array([self.relations(node) for node in [-1, *some.tolist()]])
+            found |= table[places[a], b]
+        return found
+
+    @property
+    def _nodes_cached(self) -> int:
+        return CACHED_BYTES // (len(self) + 1)
 
     def deciding(self, node: int, others: list[int]) -> list[tuple[Relation, Pair | None]]:
         """How `node` stands to each of the others, and the pair that says so, if one does."""

@@ -7,11 +7,10 @@ from django.db.models import QuerySet
 
 from apps.catalog.arranging import as_it_is, editing_catalog
 from apps.catalog.models import ColorName, Gender, Product
-from apps.catalog.shelf import Shelf
+from apps.catalog.shelf import Shelf, until_changed
 from apps.core.edits import editing, expect
 from apps.core.errors import Conflict
 from apps.core.models import Edit, Topic, User
-from ml.snapshot import derived
 
 
 def uncategorised() -> QuerySet[Product]:
@@ -19,10 +18,10 @@ def uncategorised() -> QuerySet[Product]:
 
 
 def doubtful_genders() -> QuerySet[Product]:
-    return Product.objects.filter(gender_locked=False, delisted=False).exclude(gender_doubt="")
+    return Product.objects.filter(gender_locked=False, delisted=False, gender_doubt__gt="")
 
 
-@derived
+@until_changed("color", "color_names")
 def colors_in_use(shelf: Shelf) -> pl.DataFrame:
     """Each of the shop's colours with its products, its families and whether a librarian decided them."""
     names = shelf.products.select(name=pl.col("color").str.split(";")).explode("name")
@@ -40,7 +39,7 @@ def refile(author: User, places: Mapping[int, int], *, out_of: int | None) -> Ed
     """`places` gives products their categories, by id. `out_of` is where the librarian saw them."""
     with editing_catalog(author) as editor:
         categories = {category_id: as_it_is(category_id) for category_id in set(places.values())}
-        products = list(Product.objects.filter(pk__in=places).select_related("category"))
+        products = list(Product.objects.filter(pk__in=places).only("title", "category"))
         for product in products:
             if product.category_id not in (out_of, places[product.pk]):
                 raise Conflict(f"Someone else has just filed {product} under {product.category or 'no category'}.")

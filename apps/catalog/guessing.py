@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from apps.catalog.kinds import kind_named
-from apps.catalog.shelf import Shelf
+from apps.catalog.shelf import Shelf, until_changed
 from ml.arrays import Rows
-from ml.snapshot import derived
 
 WORD = r"[^\W\d_]{2,}"
 SURE_ENOUGH = 0.3
+MOST_VOTERS = 25_000  # titles, which are read again after each product that is filed
 
 
 def likeliest_nodes(shelf: Shelf, rows: Rows) -> list[int | None]:
@@ -34,13 +34,14 @@ def _words(column: str) -> pl.Expr:
     return pl.col(column).str.to_lowercase().str.extract_all(WORD).list.unique()
 
 
-@derived
+@until_changed("title", "category_id", "categories")
 def _votes(shelf: Shelf) -> pl.DataFrame:
-    titles = shelf.products.select(word=_words("title"), node=pl.Series(shelf.catalog.category))
-    counts = titles.filter(pl.col("node") >= 0).explode("word").group_by("word", "node").len()
+    titles = shelf.products.select("title", node=pl.Series(shelf.catalog.category)).filter(pl.col("node") >= 0)
+    voters = titles.gather_every(1 + len(titles) // MOST_VOTERS)
+    counts = voters.select("node", word=_words("title")).explode("word").group_by("word", "node").len()
     return counts.select("word", "node", vote=pl.col("len") / (pl.col("len").sum().over("word") + 1))
 
 
-@derived
+@until_changed("categories")
 def _kinds(shelf: Shelf) -> np.ndarray:
     return np.array([kind.name if (kind := kind_named(name)) else "" for name in shelf.categories["name"]], str)

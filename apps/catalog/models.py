@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q, Value
-from django.db.models.functions import Concat, Lower
+from django.db.models.functions import Concat
 
 SEPARATOR = " > "
 
@@ -58,7 +58,7 @@ class AgeGroup(models.TextChoices):
 class Product(models.Model):
     """What a shop can link to. Never deleted, so its place in the order of ids is its row in every array."""
 
-    sku = models.TextField(unique=True)
+    sku = models.TextField()
     title = models.TextField()
     description = models.TextField(db_default="", default="")  # plain text
     category = models.ForeignKey(Category, models.PROTECT, null=True, related_name="products")
@@ -84,20 +84,24 @@ class Product(models.Model):
         output_field=models.BooleanField(),
         db_persist=True,
     )
-    # What a search reads. Lowering three columns at each search takes five times as long.
-    words = models.GeneratedField(
-        expression=Lower(Concat("title", Value(" "), "sku", Value(" "), "brand", output_field=models.TextField())),
-        output_field=models.TextField(),
-        db_persist=True,
-    )
-
     # A librarian's corrections, which no import undoes.
     category_locked = models.BooleanField(db_default=False, default=False)
     gender_locked = models.BooleanField(db_default=False, default=False)
     gender_doubt = models.TextField(db_default="", default="")  # what disagreed in the shop's file
 
+    class Meta:
+        # Declared on the field, an index of text comes with a second one for LIKE, which only slows an import.
+        constraints = [models.UniqueConstraint(name="one_product_a_sku", fields=["sku"])]
+        indexes = [
+            models.Index(name="doubtful_genders", fields=["id"], condition=Q(gender_doubt__gt="")),
+        ]
+
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def concerns(self) -> int:
+        return self.pk
 
     @property
     def availability(self) -> str:
@@ -113,15 +117,17 @@ class Product(models.Model):
 
 
 class Variant(models.Model):
-    product = models.ForeignKey(Product, models.CASCADE, related_name="variants", db_index=False)
+    # No constraint: products are never deleted, and checking each row would take a quarter of an import.
+    product = models.ForeignKey(Product, models.CASCADE, related_name="variants", db_index=False, db_constraint=False)
     position = models.PositiveIntegerField()
-    sku = models.TextField(db_default="", default="", db_index=True)  # shops leave it blank, and repeat it
+    sku = models.TextField(db_default="", default="")  # shops leave it blank, and repeat it
     size = models.TextField(db_default="", default="")
     options = models.JSONField(db_default=[], default=list)  # [name, value] pairs, as the shop wrote them
     in_stock = models.BooleanField(db_default=True, default=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_variant_a_position", fields=["product", "position"])]
+        indexes = [models.Index(name="variants_by_sku", fields=["sku"])]
 
     def __str__(self) -> str:
         return self.sku

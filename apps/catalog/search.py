@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 import polars as pl
-from django.db.models import Case, Q, QuerySet, Value, When
-from django.db.models.functions import Length, Lower
+from django.db.models import Case, Q, QuerySet, When
+from django.db.models.functions import Length
 
-from apps.catalog.models import SEPARATOR, Category, Product, Variant
-from apps.catalog.shelf import Shelf
-from apps.core.bulk import read_frame
-from ml.arrays import Mask
+from apps.catalog.models import SEPARATOR, Category, Variant
+from apps.catalog.shelf import Shelf, until_changed
+from ml.arrays import NO_ROWS, Mask, Rows
 
 MOST_WORDS = 8
 MOST_BRANDS = 500
@@ -20,21 +19,56 @@ def words_in(text: str) -> list[str]:
     return text.replace("\0", " ").split()[:MOST_WORDS]
 
 
-def find_products(text: str) -> QuerySet[Product]:
-    """The product with this SKU, then those that have every word in their name, SKU or brand."""
-    products = Product.objects.select_related("category").defer("description", "attributes")
-    if not (words := words_in(text)):
-        return products.order_by("id")
-    sku = " ".join(words)
-    exact = Q(sku=sku) | Q(id__in=list(Variant.objects.filter(sku=sku).values_list("product_id", flat=True)))
-    every_word = Q(*(Q(words__contains=Lower(Value(word))) for word in words))
-    closeness = Case(When(exact, then=0), When(words__startswith=Lower(Value(f"{sku} ")), then=1), default=2)
-    return products.filter(exact | every_word).order_by(closeness, "-for_sale", "id")
-
-
 def matching_rows(shelf: Shelf, text: str) -> Mask:
-    """`find_products`, as a mask over the shelf."""
-    return np.isin(shelf.ids, read_frame(find_products(text).order_by(), {"id": pl.Int64})["id"].to_numpy())
+    """The products that have this SKU, or every word in their name, SKU or brand."""
+    matching = np.ones(len(shelf), bool)
+    for word in words_in(text):
+        matching &= _words(shelf).str.contains(word.lower(), literal=True).to_numpy()
+    matching[_with_sku(shelf, text)] = True
+    return matching
+
+
+def find_rows(shelf: Shelf, text: str) -> Rows:
+    """`matching_rows`, the closest first, and of those the ones for sale."""
+    rows = np.flatnonzero(matching_rows(shelf, text))
+    if not (words := words_in(text)):
+        return rows
+    distance = np.where(_words(shelf).str.starts_with(f"{' '.join(words).lower()} ").to_numpy(), 1, 2).astype(np.int8)
+    distance[_with_sku(shelf, text)] = 0
+    return rows[np.argsort(2 * distance[rows] + ~shelf.catalog.for_sale[rows], kind="stable")]
+
+
+def _with_sku(shelf: Shelf, text: str) -> Rows:
+    """As their own or a variant's."""
+    if (sku := " ".join(words_in(text))) not in shelf.rows_by_sku:
+        return NO_ROWS
+    owners = Variant.objects.filter(sku=sku, product__lte=shelf.ids[-1]).values_list("product", flat=True)
+    return np.append(shelf.known([sku]), shelf.rows(list(owners)))
+
+
+@until_changed("title", "brand")
+def _words(shelf: Shelf) -> pl.Series:
+    return shelf.products.select(pl.concat_str("title", "sku", "brand", separator=" ").str.to_lowercase()).to_series()
+
+
+def of_brand(shelf: Shelf, brand: str) -> Mask:
+    return (_brands(shelf) == brand.lower()).to_numpy()
+
+
+def tagged(shelf: Shelf, tag: str) -> Mask:
+    tags = _tags(shelf)
+    return np.bincount(tags["row"].filter(tags["tag"] == tag.lower()), minlength=len(shelf)) > 0
+
+
+@until_changed("brand")
+def _brands(shelf: Shelf) -> pl.Series:
+    return shelf.products["brand"].str.to_lowercase()
+
+
+@until_changed("tag_lines")
+def _tags(shelf: Shelf) -> pl.DataFrame:
+    lists = shelf.products.select(tag=pl.col("tag_lines").str.to_lowercase().str.split("\n"))
+    return lists.with_row_index("row").explode("tag")
 
 
 def find_categories(text: str) -> QuerySet[Category]:
@@ -65,6 +99,7 @@ def line_of(category: Category | None) -> list[Category]:
     return list(Category.objects.filter(path__in=paths).order_by(Length("path")))
 
 
+@until_changed("brand")
 def brands(shelf: Shelf) -> list[str]:
     """The largest, by name: what a brand's text box offers."""
     named = shelf.products.filter(pl.col("brand") != "")["brand"]

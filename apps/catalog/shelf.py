@@ -1,14 +1,14 @@
 """The live catalog in memory: arrays for the rules, cards for answers, and the maps between SKUs, ids and rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self, TypedDict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, Self, TypedDict, TypeVar
 
 import numpy as np
 import polars as pl
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet, TextField, Value
 
 from apps.catalog.models import Category, ColorName, Product, Variant
 from apps.core.bulk import read_frame
@@ -24,8 +24,9 @@ COLUMNS = {
     "for_sale": pl.Boolean,
     "stock_share": pl.Float32,
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
-    **dict.fromkeys(["brand", "style", "color", "gender", "age_group"], pl.String),
+    **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines"], pl.String),
 }
+Made = TypeVar("Made")
 
 
 class Card(TypedDict):
@@ -40,34 +41,56 @@ class UnknownProduct(Refused):
     pass
 
 
+def until_changed(*parts: str) -> Callable[[Callable[["Shelf"], Made]], Callable[["Shelf"], Made]]:
+    """Keeps a result that rests on these columns, "categories" or "color_names", for as long as they are the same."""
+
+    def keeping(make: Callable[["Shelf"], Made]) -> Callable[["Shelf"], Made]:
+        @wraps(make)
+        def kept(shelf: "Shelf") -> Made:
+            if (make, parts) not in shelf.kept:
+                shelf.kept[make, parts] = make(shelf)
+            return shelf.kept[make, parts]
+
+        return kept
+
+    return keeping
+
+
 @dataclass(frozen=True, eq=False)
 class Shelf:
     products: pl.DataFrame  # COLUMNS, in the order of ids
     categories: pl.DataFrame  # id, parent_id, name and path, in the order of ids; a position is a node of the Tree
     color_names: dict[str, list[str]]
     rows_by_sku: dict[str, int]  # a variant's SKU that several products share maps to -1
+    kept: dict[tuple[object, tuple[str, ...]], Any] = field(default_factory=dict)  # see `until_changed`
 
     @classmethod
     def load(cls) -> Self:
         products = _read(Product.objects.all())
-        categories = read_frame(
-            Category.objects.order_by("id"),
-            {"id": pl.Int64, "parent_id": pl.Int64, "name": pl.String, "path": pl.String},
-        )
         variants = read_frame(Variant.objects.exclude(sku=""), {"sku": pl.String, "product_id": pl.Int64})
         row = pl.lit(products["id"]).search_sorted(pl.col("product_id")).cast(pl.Int64)
         owners = variants.select("sku", row=row).group_by("sku").agg(pl.col("row").unique())
         only = owners.select(pl.when(pl.col("row").list.len() == 1).then(pl.col("row").list.first()).otherwise(-1))
         rows_by_sku = dict(zip(owners["sku"].to_list(), only.to_series().to_list(), strict=True))
         rows_by_sku.update(zip(products["sku"].to_list(), range(len(products)), strict=True))
-        return cls(products, categories, dict(ColorName.objects.values_list("name", "families")), rows_by_sku)
+        return cls(products, _categories(), _color_names(), rows_by_sku)
 
-    def reread(self, product_ids: Iterable[int]) -> Self:
-        """The shelf with these products' columns read again. They are on it already, in categories it knows."""
-        changed = _read(Product.objects.filter(id__in=set(product_ids)))
-        rows = self.rows(changed["id"])
-        columns = [column.clone().scatter(rows, changed[column.name]) for column in self.products]
-        return replace(self, products=pl.DataFrame(columns))
+    def reread(self, product_ids: Collection[int]) -> Self:
+        """The shelf with the categories, the colours and these products read again. They are on it already."""
+        fresh = _read(Product.objects.filter(id__in=product_ids)) if product_ids else self.products.clear()
+        rows, categories, color_names = self.rows(fresh["id"]), _categories(), _color_names()
+        changed = {new.name for new, old in zip(fresh, self.products[rows], strict=True) if not new.equals(old)}
+        products = self.products.with_columns(
+            self.products[name].clone().scatter(rows, fresh[name]) for name in changed
+        )
+        if categories.equals(self.categories):
+            categories = self.categories
+        else:
+            changed.add("categories")
+        if color_names != self.color_names:
+            changed.add("color_names")
+        kept = {key: made for key, made in self.kept.copy().items() if changed.isdisjoint(key[1])}
+        return type(self)(products, categories, color_names, self.rows_by_sku, kept)
 
     def __len__(self) -> int:
         return len(self.products)
@@ -122,19 +145,13 @@ class Shelf:
     @cached_property
     def catalog(self) -> Catalog:
         products = self.products
-        category_ids = products["category_id"].fill_null(0).to_numpy()
-        color_bits = {color: colors.bits(self.color_families(color)) for color in products["color"].unique()}
-
-        def coded(column: str, codes: dict[str, int], kind: Any) -> Codes:
-            return products[column].replace_strict({"": 0} | codes, default=0, return_dtype=kind).to_numpy()
-
         return Catalog(
-            category=np.where(category_ids > 0, self.nodes(category_ids), -1).astype(np.int32),
-            style=_codes(products["style"]),
-            brand=_codes(products["brand"].str.to_lowercase()),
-            colors=coded("color", color_bits, pl.Int32),
-            gender=coded("gender", {"male": Gender.MALE.value, "female": Gender.FEMALE.value}, pl.Int8),
-            age_group=coded("age_group", {"adult": AgeGroup.ADULT.value, "kids": AgeGroup.KIDS.value}, pl.Int8),
+            category=_category_codes(self),
+            style=_style_codes(self),
+            brand=_brand_codes(self),
+            colors=_color_bits(self),
+            gender=_coded(products["gender"], male=Gender.MALE, female=Gender.FEMALE),
+            age_group=_coded(products["age_group"], adult=AgeGroup.ADULT, kids=AgeGroup.KIDS),
             price=products["price"].fill_null(np.nan).cast(pl.Float32).to_numpy(),
             for_sale=products["for_sale"].to_numpy(),
             stock_share=products["stock_share"].to_numpy(),
@@ -142,7 +159,44 @@ class Shelf:
 
 
 def _read(products: QuerySet[Product]) -> pl.DataFrame:
-    return read_frame(products.order_by("id"), COLUMNS).rechunk()
+    tag_lines = Func("tags", Value("\n"), function="array_to_string", output_field=TextField())
+    return read_frame(products.annotate(tag_lines=tag_lines).order_by("id"), COLUMNS).rechunk()
+
+
+def _categories() -> pl.DataFrame:
+    columns = {"id": pl.Int64, "parent_id": pl.Int64, "name": pl.String, "path": pl.String}
+    return read_frame(Category.objects.order_by("id"), columns)
+
+
+def _color_names() -> dict[str, list[str]]:
+    return dict(ColorName.objects.values_list("name", "families"))
+
+
+@until_changed("category_id", "categories")
+def _category_codes(shelf: Shelf) -> Codes:
+    ids = shelf.products["category_id"].fill_null(0).to_numpy()
+    return np.where(ids > 0, shelf.nodes(ids), -1).astype(np.int32)
+
+
+@until_changed("style")
+def _style_codes(shelf: Shelf) -> Codes:
+    return _codes(shelf.products["style"])
+
+
+@until_changed("brand")
+def _brand_codes(shelf: Shelf) -> Codes:
+    return _codes(shelf.products["brand"].str.to_lowercase())
+
+
+@until_changed("color", "color_names")
+def _color_bits(shelf: Shelf) -> Codes:
+    names = shelf.products["color"]
+    bits = {"": 0} | {color: colors.bits(shelf.color_families(color)) for color in names.unique()}
+    return names.replace_strict(bits, default=0, return_dtype=pl.Int32).to_numpy()
+
+
+def _coded(words: pl.Series, **codes: int) -> Codes:
+    return np.select([(words == word).to_numpy() for word in codes], list(codes.values())).astype(np.int8)
 
 
 def _codes(names: pl.Series) -> Codes:

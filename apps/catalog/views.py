@@ -1,33 +1,37 @@
+import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from apps.catalog.browsing import counted, level
+from apps.catalog.browsing import counted, level, page_of_products, products_at
 from apps.catalog.models import Category
-from apps.catalog.search import branch, find_categories, find_products
+from apps.catalog.search import branch, find_categories, find_rows
 from apps.core.access import Request, for_roles
 from apps.core.models import Role
-from apps.core.screens import page_of
+from apps.recommend.engine import engine
 
 
 @for_roles(Role.MERCHANDISER, Role.LIBRARIAN)
 def products(request: Request) -> HttpResponse:
-    found = find_products(request.GET.get("q", ""))
+    shelf = engine().shelf
+    found = find_rows(shelf, request.GET.get("q", ""))
     if (sale := request.GET.get("sale")) in ("yes", "no"):
-        found = found.filter(for_sale=sale == "yes")
+        found = found[shelf.catalog.for_sale[found] == (sale == "yes")]
     named = request.GET.get("category", "")
     category = get_object_or_404(Category, pk=named) if named.isdecimal() else None
-    total, counts = counted(found)
-    if category:
-        found, total = found.filter(category__in=branch(category)), counts[category.pk]
-    elif named:
-        found, total = found.filter(category=None), counts[None]
-    context = {"page": page_of(request, found, 60, total), "category": category, **level(category, counts)._asdict()}
+    counts = counted(shelf, found)
+    if named:
+        nodes = shelf.nodes(list(branch(category).values_list("id", flat=True))) if category else -1
+        found = found[np.isin(shelf.catalog.category[found], nodes)]
+    page = page_of_products(request, shelf, found, 60)
+    context = {"page": page, "category": category, **level(category, counts)._asdict()}
     return render(request, "catalog/products.html", context)
 
 
 @for_roles(*Role)
 def product_options(request: Request) -> HttpResponse:
-    return render(request, "catalog/product_options.html", {"products": find_products(request.GET.get("q", ""))[:8]})
+    shelf = engine().shelf
+    products = products_at(shelf, find_rows(shelf, request.GET.get("q", ""))[:8])
+    return render(request, "catalog/product_options.html", {"products": products})
 
 
 @for_roles(*Role)

@@ -1,13 +1,14 @@
 """Whole tables in and out of Postgres by COPY, as polars frames."""
 
 import io
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 
 def read_frame(queryset: QuerySet[Any], schema: Mapping[str, Any]) -> pl.DataFrame:
@@ -31,6 +32,23 @@ def copy_into(table: str, frame: pl.DataFrame) -> None:
             part.write_csv(buffer, include_header=False, quote_style="non_numeric")
             buffer.seek(0)
             cursor.copy_expert(statement, buffer, size=1 << 20)
+
+
+def update_rows(rows: Sequence[Model], names: Sequence[str]) -> None:
+    """`bulk_update`, which spends a third of a millisecond on each row's CASE."""
+    if not rows:
+        return
+    meta, quote = rows[0]._meta, connection.ops.quote_name
+    fields = [field for field in meta.fields if field.primary_key or field.name in names]
+    records = json.dumps([{each.column: getattr(row, each.attname) for each in fields} for row in rows], default=str)
+    table, key = quote(meta.db_table), quote(meta.pk.column)
+    columns = ", ".join(f"{quote(each.column)} = new.{quote(each.column)}" for each in fields if not each.primary_key)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {table} old SET {columns} FROM jsonb_populate_recordset(NULL::{table}, %s) new "
+            f"WHERE old.{key} = new.{key}",
+            [records],
+        )
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The change log, by which every process's cached rules follow the database."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -9,15 +9,17 @@ from django.utils import timezone
 from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Change
 
+FEW = 5_000  # products; more are read again faster with all the others
+
 
 @transaction.atomic
-def announce(*topics: str, products: Iterable[int] | None = None) -> None:
+def announce(*topics: str, products: Collection[int] | None = None) -> None:
     """Call last in the transaction that makes the change: other writers wait from here until it commits.
 
     That wait makes ids commit in order, so a reader that has seen one has seen all before it.
     """
     hold_until_commit(Lock.CHANGES)
-    ids = None if products is None else list(products)
+    ids = None if products is None or len(products) > FEW else list(products)
     Change.objects.bulk_create(Change(topic=topic, products=ids) for topic in topics)
 
 

@@ -6,36 +6,44 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import IntegrityError, transaction
-from django.db.models import Field, Model, ProtectedError
+from django.db.models import Field, Func, IntegerField, Model, ProtectedError, QuerySet
 
+from apps.core.bulk import update_rows
 from apps.core.changes import announce
 from apps.core.errors import Conflict
 from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Edit, User
 
 Columns = dict[str, Any]
+WHILE_WAITING = 300  # rows; a step of more is taken by a job
+_ENCODER = DjangoJSONEncoder()
 
 
 class Editor:
-    """Saves and deletes rows, and remembers how they were. Delete what depends on a row before the row."""
+    """Saves and deletes rows, and remembers how they were. Delete what depends on a row before the row.
+
+    A model of which every process holds rows by product names that product's id in `concerns`.
+    """
 
     def __init__(self, edit: Edit) -> None:
         self.edit = edit
+        self.products: set[int] = set()
 
     def save(self, *rows: Model, fields: Iterable[str] | None = None) -> None:
         """Store rows of one model. With `fields`, only those are written, and only they are reverted."""
         if not rows:
             return
         model = type(rows[0])
-        stored = model._default_manager.in_bulk([row.pk for row in rows if row.pk is not None])
         names = list(fields or (field.name for field in _stored_fields(model) if not field.primary_key))
+        stored = model._default_manager.only(*names).in_bulk([row.pk for row in rows if row.pk is not None])
         new, old = [row for row in rows if row.pk not in stored], [row for row in rows if row.pk in stored]
-        model._default_manager.bulk_update(old, names, batch_size=200)
+        update_rows(old, names)
         model._default_manager.bulk_create(new, batch_size=2000)
         for row in new:
             self._note(row, None, _columns(row))
@@ -53,6 +61,8 @@ class Editor:
 
     def _note(self, row: Model, before: Columns | None, after: Columns | None) -> None:
         self.edit.rows.append([row._meta.label_lower, row.pk, before, after])
+        if product := getattr(row, "concerns", None):
+            self.products.add(product)
 
 
 @contextmanager
@@ -64,7 +74,7 @@ def editing(author: User | None, summary: str, *topics: str) -> Iterator[Editor]
         yield editor
         if editor.edit.rows:
             editor.edit.save()
-            announce(*topics)
+            announce(*topics, products=editor.products)
 
 
 def version(row: Model | None) -> str:
@@ -75,6 +85,11 @@ def version(row: Model | None) -> str:
 def expect(row: Model | None, seen: str) -> None:
     if version(row) != seen:
         raise Conflict("Someone else changed this while you had it open.")
+
+
+def sized(edits: QuerySet[Edit]) -> QuerySet[Any]:
+    """With the number of their rows as `size`, and without the rows, which may be a hundred thousand."""
+    return edits.defer("rows").annotate(size=Func("rows", function="jsonb_array_length", output_field=IntegerField()))
 
 
 def revert(edit: Edit, author: User) -> Edit:
@@ -137,6 +152,7 @@ def _has_dependents(model: type[Model], rows: list[Model]) -> bool:
     )
 
 
+@cache
 def _stored_fields(model: type[Model]) -> list[Field[Any, Any]]:
     return [field for field in model._meta.fields if not field.generated]
 
@@ -144,4 +160,4 @@ def _stored_fields(model: type[Model]) -> list[Field[Any, Any]]:
 def _columns(row: Model, names: Iterable[str] | None = None) -> Columns:
     """The row as it reads back from JSON, so that it compares with a stored note."""
     fields = [field for field in _stored_fields(type(row)) if names is None or field.name in names]
-    return json.loads(json.dumps({field.name: getattr(row, field.attname) for field in fields}, cls=DjangoJSONEncoder))
+    return json.loads(_ENCODER.encode({field.name: getattr(row, field.attname) for field in fields}))

@@ -61,7 +61,7 @@ class Change(models.Model):
     """Tells every process what to read again."""
 
     topic = models.CharField(max_length=10, choices=Topic)
-    # Set when no more than these products' own columns changed.
+    # Set when no product or variant came or went, and only these products' columns or decisions changed.
     products = ArrayField(models.BigIntegerField(), null=True)
     at = models.DateTimeField(auto_now_add=True)
 

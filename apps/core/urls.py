@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from apps.core.views import managing, signing_in
+from apps.core.views import managing, signing_in, undoing
 
 urlpatterns = [
     path("sign-in/", signing_in.SignIn.as_view(), name="sign-in"),
@@ -12,4 +12,5 @@ urlpatterns = [
     path("people/", managing.everyone, name="people"),
     path("people/<int:person_id>/", managing.person, name="person"),
     path("settings/", managing.shop_settings, name="settings"),
+    path("edits/<int:edit_id>/undo/", undoing.undo, name="undo"),
 ]

@@ -47,7 +47,8 @@ def export(format: str, *, dry_run: bool = False, progress: Progress = unwatched
         raise Refused("There is nothing to export before the first refresh.")
     if format == "native":
         listed = Product.objects.filter(delisted=False, id__lte=engine.shelf.ids[-1]).order_by("id")
-        return Export(*native.write(engine, engine.shelf.rows(listed.values_list("id", flat=True)).tolist(), progress))
+        anchors = engine.shelf.rows(list(listed.values_list("id", flat=True))).tolist()
+        return Export(*native.write(engine, anchors, progress))
     target, platform = TARGETS[format], Platform.objects.filter(name=format).first()
     if not (listings := plan.listings_for(engine, target)):
         raise Refused(

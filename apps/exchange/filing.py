@@ -47,6 +47,7 @@ def with_categories(products: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+@lru_cache(maxsize=10_000)
 def _names(path: str) -> tuple[str, ...]:
     names = (" ".join(name.split()) for name in html.unescape(path).replace("’", "'").split(">"))
     return tuple(name for name in names if name and name.casefold() not in UNFILED)

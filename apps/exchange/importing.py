@@ -20,7 +20,7 @@ from apps.exchange.report import FileReport, Progress, Report, unwatched
 from apps.exchange.storing.events import store_events, store_long_log
 from apps.exchange.storing.links import store_addons, store_collections, store_pairs
 from apps.exchange.storing.listings import store_listings
-from apps.exchange.storing.products import FEW, delist, store_products
+from apps.exchange.storing.products import delist, store_products
 from apps.exchange.storing.skus import Skus
 
 
@@ -63,7 +63,7 @@ def announce_changes(report: Report, changed: list[int]) -> None:
         return any(report.total(each, outcome) for each in things for outcome in ("added", "changed", "removed"))
 
     reshaped = report.total("products", "added") or touched("variants", "categories")
-    if reshaped or len(changed) > FEW or (report.delisted and report.absent):
+    if reshaped or (report.delisted and report.absent):
         announce(Topic.CATALOG)
     elif changed:
         announce(Topic.CATALOG, products=changed)

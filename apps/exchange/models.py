@@ -22,8 +22,9 @@ class Platform(models.Model):
 class Listing(models.Model):
     """A product as a platform has it. Each of the JSON fields of links has a list of SKUs per link column."""
 
-    platform = models.ForeignKey(Platform, models.CASCADE, db_index=False)
-    product = models.ForeignKey(Product, models.CASCADE, related_name="listings")
+    # No constraints, as on a Variant: neither is ever deleted.
+    platform = models.ForeignKey(Platform, models.CASCADE, db_index=False, db_constraint=False)
+    product = models.ForeignKey(Product, models.CASCADE, related_name="listings", db_index=False, db_constraint=False)
     echo = models.JSONField(db_default={}, default=dict)  # cells that an export has to write back, by column key
     links = models.JSONField(db_default={}, default=dict)  # what the last import found
     own = models.JSONField(db_default={}, default=dict)  # what the shop set by hand

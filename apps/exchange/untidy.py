@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 import nh3
 import polars as pl
@@ -75,15 +76,21 @@ def _rolled_up(products: pl.DataFrame, variants: pl.DataFrame) -> pl.DataFrame:
 
 def _plain(descriptions: pl.Series) -> pl.Series:
     spaced = descriptions.str.replace_all(r"(?i)</?(p|br|div|li|tr|td|th|h\d)\b", " ${0}")
-    texts = (" ".join(html.unescape(nh3.clean(text, tags=set())).split()) for text in spaced)
+    cleaner = nh3.Cleaner(tags=set())
+    texts = (" ".join(html.unescape(cleaner.clean(text)).split()) for text in spaced)
     return pl.Series(descriptions.name, texts, pl.String)
+
+
+@lru_cache(maxsize=10_000)
+def _is_color(words: str) -> bool:
+    return len(words.split()) <= 3 and bool(families_named(words))
 
 
 def _style(brand: str, title: str, color: str, kind: str) -> str:
     """The brand and the title without its colour; and the kind, since a brand may give a board and a boot one name."""
     title = title.casefold()
     ending = re.fullmatch(r"(.+)(?: in | [-–—|/] |, | \()(.{1,40})", title[:300])
-    if ending and families_named(ending[2]) and len(ending[2].split()) <= 3:
+    if ending and _is_color(ending[2]):
         title = ending[1]
     shades = set(re.findall(r"\w+", color.casefold()))
     words = re.findall(r"\w+", title)

@@ -26,6 +26,10 @@ class Dated(models.Model):
         ]
 
     @property
+    def concerns(self) -> int | None:
+        return getattr(self, "anchor_id", None)
+
+    @property
     def is_over(self) -> bool:
         return self.ends is not None and self.ends < timezone.localdate()
 

@@ -2,15 +2,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import polars as pl
 from django import forms
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
-from apps.catalog.search import brands, find_products, words_in
+from apps.catalog.search import brands, matching_rows, words_in
 from apps.core.access import Request, for_roles
+from apps.core.bulk import read_frame
+from apps.core.dialogs import form_dialog, posted
 from apps.core.edits import version
 from apps.core.errors import Conflict, Refused
 from apps.core.models import Edit, Role
@@ -55,10 +57,15 @@ def hide_list(request: Request) -> HttpResponse:
 
 
 def _pair_list(request: Request, rows: QuerySet[Any], kind: str) -> HttpResponse:
+    newest = rows.order_by("-id")
+    ids: Any = newest.values_list("id", flat=True)
     if words := request.GET.get("q"):
-        found = find_products(words).values("id")
-        rows = rows.filter(Q(product__in=found) | Q(anchor__in=found))
-    page = page_of(request, rows.prefetch_related("anchor", "product").order_by("-id"))
+        shelf = engine().shelf
+        found = pl.Series(shelf.ids[matching_rows(shelf, words)]).implode()
+        pairs = read_frame(newest, dict.fromkeys(["id", "anchor_id", "product_id"], pl.Int64))
+        ids = pairs.filter(pl.any_horizontal(pl.exclude("id").is_in(found)))["id"]
+    page = page_of(request, ids)
+    page.object_list = newest.filter(id__in=list(page.object_list)).prefetch_related("anchor", "product")
     return render(request, "merchandising/pairs.html", {"page": page, "kind": kind})
 
 
@@ -67,7 +74,8 @@ def dates(request: Request, model: type[Pin | Hide], row_id: int) -> HttpRespons
     row = model.objects.filter(pk=row_id).first()
     if row is None:
         raise Refused(f"That {model._meta.verbose_name} has been removed.")
-    return _form_dialog(request, DatesForm, row, "merchandising/dates.html", lambda: f"Changed the dates: {row}")
+    shown = {"title": "When it holds", "note": f"{row}. Leave a day blank for no limit."}
+    return _deciding(request, DatesForm, row, "Changed the dates", fields="merchandising/dates.html", **shown)
 
 
 @for_roles(Role.MERCHANDISER)
@@ -88,10 +96,8 @@ def boosts(request: Request) -> HttpResponse:
 @for_roles(Role.MERCHANDISER)
 def boost_form(request: Request, boost_id: int = 0) -> HttpResponse:
     boost = Boost.objects.filter(pk=boost_id).first() or Boost(effect=Boost.Effect.BOOST)
-    offered = brands(engine().shelf)
-    return _form_dialog(
-        request, BoostForm, boost, "merchandising/boost.html", lambda: f"Saved: {boost}", brands=offered
-    )
+    shown = {"title": "Boost, bury or hide", "brands": brands(engine().shelf)}
+    return _deciding(request, BoostForm, boost, "Saved", fields="merchandising/boost.html", **shown)
 
 
 @require_POST
@@ -102,21 +108,15 @@ def remove_boost(request: Request, boost_id: int) -> HttpResponse:
     return back(request)
 
 
-def _form_dialog(
-    request: Request, kind: type[forms.Form], row: Any, template: str, summary: Callable[[], str], **context: Any
-) -> HttpResponse:
-    """A form on one row. If someone else saved first, it comes back as typed, beside what they saved."""
-    initial = {name: getattr(row, name) for name in kind.base_fields}
-    form = kind(request.POST if request.method == "POST" else None, initial=initial)
-    seen = request.POST.get("seen", version(decisions.stored(row)))
-    if form.is_valid():
-        for name, value in form.cleaned_data.items():
+def _deciding(request: Request, kind: type[forms.Form], row: Any, verb: str, **shown: Any) -> HttpResponse:
+    def save(seen: str, **values: Any) -> Edit:
+        for name, value in values.items():
             setattr(row, name, value)
         try:
-            done(request, decisions.decide(request.user, row, seen=seen, summary=summary()))
-            return HttpResponseClientRefresh()
-        except Conflict:
-            theirs = decisions.stored(row)
-            seen = version(theirs)
-            context |= {"rival": decisions.last_to_change(row), "theirs": theirs}
-    return render(request, template, {"form": form, "row": row, "seen": seen, **context})
+            return decisions.decide(request.user, row, seen=seen, summary=f"{verb}: {row}")
+        except Conflict as conflict:
+            raise Conflict(f"{decisions.last_to_change(row)} changed this while you had it open.") from conflict
+
+    form = kind(posted(request), initial={name: getattr(row, name) for name in kind.base_fields})
+    seen, now = (version(row), f"“{row}”" + f" ({row.period})" * bool(row.period)) if row.pk else ("", "removed")
+    return form_dialog(request, form, save, button="Save", seen=seen, now=now, **shown)

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
 from apps.activity.views import erase_shopper
-from apps.core.undo import undo
 from apps.project import history, status_views, views
 from apps.project.pictures import picture
 
@@ -14,7 +13,6 @@ urlpatterns = [
     path("", include("apps.core.urls")),
     path("", include("apps.jobs.urls")),
     path("", views.home, name="home"),
-    path("edits/<int:edit_id>/undo/", undo, name="undo"),
     path("history/", history.history, name="history"),
     path("history/<int:edit_id>/", history.step, name="history-step"),
     path("", include("apps.catalog.urls")),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+import polars as pl
 from django.db import Error, connection
 from django.utils import timezone
 
@@ -15,7 +16,7 @@ from apps.catalog.shelf import Shelf
 from apps.core import changes
 from apps.core.bulk import one_moment
 from apps.core.models import Change, Shop, Topic
-from apps.merchandising.curation import load_curation
+from apps.merchandising.curation import Stale, load_curation
 from apps.recommend.stand_ins import letting_stand_ins_in
 from apps.releases.live import Loaded, load_live
 from apps.rules.ruleset import load_rules
@@ -38,6 +39,7 @@ class Engine:
     shelf: Shelf
     rules: RuleSet
     curation: Curation
+    collections: pl.DataFrame  # in every state, for the merchandiser's queue
     release: Loaded | None
     stand_ins_unasked: bool = False
 
@@ -156,7 +158,11 @@ def _next(held: Engine | None, day: date) -> Engine:
     if held and held.day == day and topics <= {Topic.ACCESS}:
         return replace(held, change=change)
 
-    shelf = _next_shelf(held.shelf, news) if held else Shelf.load()
+    products, anchors = _concerned(news, Topic.CATALOG), _concerned(news, Topic.CURATION)
+    if held is None or products is None:
+        shelf = Shelf.load()
+    else:
+        shelf = held.shelf.reread(products) if Topic.CATALOG in topics else held.shelf
     same_tree = held and shelf.categories is held.shelf.categories and Topic.RULES not in topics
     # A rule on an attribute holds products' values, which any change to products may have changed.
     same_tree = same_tree and held and not (held.rules.matches and Topic.CATALOG in topics)
@@ -164,11 +170,12 @@ def _next(held: Engine | None, day: date) -> Engine:
     release = held.release if held else None
     if not held or Topic.RELEASE in topics:
         release = load_live(shelf, release)
-    return Engine(change, day, shelf, *load_curation(shelf, rules, day), release)
+    partly = held and held.day == day and products is not None and anchors is not None
+    stale = Stale(held.rules, held.curation, held.collections, anchors or set()) if held and partly else None
+    return Engine(change, day, shelf, *load_curation(shelf, rules, day, stale), release)
 
 
-def _next_shelf(shelf: Shelf, news: list[Change]) -> Shelf:
-    changed = [one.products for one in news if one.topic == Topic.CATALOG]
-    if None in changed:
-        return Shelf.load()
-    return shelf.reread(product for products in changed for product in products or ()) if changed else shelf
+def _concerned(news: list[Change], topic: str) -> set[int] | None:
+    """The ids of the products that these changes were about, or None if they may have been about any."""
+    named = [one.products for one in news if one.topic == topic]
+    return None if None in named else {product for products in named for product in products or ()}

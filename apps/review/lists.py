@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.catalog.browsing import products_at
 from apps.catalog.models import Product
 from apps.core.errors import Refused
 from apps.merchandising.models import Pin
 from apps.recommend.complements import complements
 from apps.recommend.engine import Engine
-from apps.review.looks import block_words, products_at
+from apps.review.looks import block_words
 from ml.listing import Origin
 from ml.rules import Block
 from ml.source import Query
@@ -41,7 +42,7 @@ def entries(engine: Engine, query: Query, pins: list[Pin], limit: int) -> list[E
     by_product = {pin.product_id: pin for pin in pins}
     found = [
         Entry(product, item.reason, by_product.get(product.pk) if item.origin is Origin.PIN else None)
-        for item, product in zip(items, products_at(engine, [item.row for item in items]), strict=True)
+        for item, product in zip(items, products_at(engine.shelf, [item.row for item in items]), strict=True)
     ]
     for first, second in pairwise(entry for entry in found if entry.pin):
         first.later, second.earlier = second.product, first.product
@@ -66,6 +67,6 @@ def comparison(engine: Engine, query: Query) -> list[Column]:
         except Refused as missing:
             return Column(strategy, str(missing), [])
         about = "What shoppers see: all that the shop’s data tells, together" if strategy == BLEND else SINGLE[strategy]
-        return Column(strategy, about, products_at(engine, np.array([item.row for item in items], np.intp)))
+        return Column(strategy, about, products_at(engine.shelf, np.array([item.row for item in items], np.intp)))
 
     return [column(strategy) for strategy in STRATEGIES]

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from apps.catalog.browsing import products_at, products_by_id
 from apps.catalog.models import Product, Variant
 from apps.merchandising.models import Collection
 from apps.recommend.engine import Engine
@@ -114,7 +115,7 @@ def detail(engine: Engine, look: Look) -> None:
     anchor, members = rows_of(engine, look.collection)
     found = gaps(engine.answers, anchor, members)
     stand_ins = {gap.member: gap.stand_in for gap in found if gap.stand_in is not None}
-    products = dict(zip(stand_ins, products_at(engine, list(stand_ins.values())), strict=True))
+    products = dict(zip(stand_ins, products_at(engine.shelf, list(stand_ins.values())), strict=True))
     ranking = engine.answers.rank(Query(np.array([anchor])), engine.rules.sieve(np.array([anchor])))
     ranked = np.flatnonzero(np.isin(ranking.rows, members))
     reasons = dict(zip(ranking.rows[ranked].tolist(), ranking.explain(ranked), strict=True))
@@ -168,16 +169,6 @@ def block_words(engine: Engine, block: Block, beside: int, product: Product) -> 
 
 def rows_of(engine: Engine, collection: Collection) -> tuple[int, Rows]:
     return int(engine.shelf.rows(collection.pk)), engine.shelf.rows(collection.members)
-
-
-def products_by_id(ids: list[int]) -> dict[int, Product]:
-    return Product.objects.select_related("category").defer("description", "attributes").in_bulk(ids)
-
-
-def products_at(engine: Engine, rows: Rows | list[int]) -> list[Product]:
-    ids = engine.shelf.ids[rows].tolist()
-    found = products_by_id(ids)
-    return [found[pk] for pk in ids]
 
 
 def sizes_of(product_ids: list[int]) -> dict[int, dict[str, bool]]:

@@ -41,7 +41,7 @@ def note_proposal(board: Board, collection: Collection) -> None:
 def approve_all(author: User, collections: list[Collection]) -> Edit:
     """As one step. An anchor that someone has decided on meanwhile keeps that decision."""
     with editing(author, "", Topic.CURATION) as editor:
-        decided = set(Collection.objects.values_list("pk", flat=True))
+        decided = set(Collection.objects.filter(pk__in=[one.pk for one in collections]).values_list("pk", flat=True))
         fresh = [collection for collection in collections if collection.members and collection.pk not in decided]
         for collection in fresh:
             collection.state = Collection.State.APPROVED

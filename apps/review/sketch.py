@@ -5,12 +5,13 @@ from datetime import date
 
 import numpy as np
 
+from apps.catalog.browsing import products_at
 from apps.catalog.models import Product
 from apps.core.errors import Refused
 from apps.merchandising.models import Collection
 from apps.recommend.stand_ins import with_stand_ins
 from apps.review.board import Board
-from apps.review.looks import obstacle, products_at, rows_of
+from apps.review.looks import obstacle, rows_of
 from apps.review.proposals import note_proposal
 from ml.arrays import Codes, Rows
 
@@ -100,7 +101,7 @@ class Sketch:
         second = engine.answers.alternatives(self._anchor, others, 8 * ALTERNATIVES, free & ~alike)
         second = second[np.argsort(_repeats(categories[second]), kind="stable")]
         first = first[: max(ALTERNATIVES // 2, ALTERNATIVES - len(second))]
-        return products_at(engine, np.concatenate([first, second])[:ALTERNATIVES])
+        return products_at(engine.shelf, np.concatenate([first, second])[:ALTERNATIVES])
 
     @property
     def _anchor(self) -> int:

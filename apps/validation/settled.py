@@ -118,8 +118,8 @@ def _follow_with_hides(settlements: list[Settlement]) -> None:
                 Hide(anchor_id=key[0], product_id=key[1], origin=Hide.Origin.VALIDATORS, simulated=one.simulated)
             )
         elif one.relevant is not False and key in hides and not hides[key].overruled:
-            lifted.append(hides[key].pk)
+            lifted.append(hides[key])
     if new or lifted:
         Hide.objects.bulk_create(new)
-        Hide.objects.filter(id__in=lifted).delete()
-        announce(Topic.CURATION)
+        Hide.objects.filter(id__in=[hide.pk for hide in lifted]).delete()
+        announce(Topic.CURATION, products={hide.anchor_id for hide in new + lifted if hide.anchor_id})

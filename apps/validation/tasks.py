@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.db import transaction
 from django.urls import reverse
 
 from apps.catalog.models import Product
@@ -25,6 +26,15 @@ def prepare_study(progress: Progress, study_id: int) -> Result:
             ending.end(study, failure=str(refusal))
             raise
     return {"summary": f"{study.pairs.count():,} pairs to judge", "url": reverse("study", args=[study.pk])}
+
+
+@job("end-study", title="End a study")
+def end_study(progress: Progress, study_id: int) -> Result:
+    study = Study.objects.get(pk=study_id)
+    with transaction.atomic():
+        ending.end(study)
+        progress.confirm()
+    return {"summary": study.verdict, "url": reverse("study", args=[study.pk])}
 
 
 @job("simulate-labels", title="Simulate a validator")

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from apps.catalog.search import find_products
+from apps.catalog.search import find_rows
+from apps.recommend.engine import engine
 
 
 def test_the_catalog_is_browsed_by_its_tree_and_searched(visit, boutique, accessible):
@@ -24,6 +25,10 @@ def test_the_catalog_is_browsed_by_its_tree_and_searched(visit, boutique, access
 
 
 def test_a_product_is_found_by_a_variants_sku_and_wildcards_are_text(boutique):
-    assert [product.title for product in find_products("9001")] == ["Black Shirt"]
-    assert [product.title for product in find_products("birch HAT")] == ["Red Hat", "Green Hat"]
-    assert not find_products("%") and not find_products("_ \0")
+    def found(text):
+        shelf = engine().shelf
+        return shelf.products["title"].gather(find_rows(shelf, text)).to_list()
+
+    assert found("9001") == ["Black Shirt"]
+    assert found("birch HAT") == ["Red Hat", "Green Hat"]
+    assert not found("%") and not found("_ \0") and not found(".*")

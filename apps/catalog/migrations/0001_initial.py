@@ -2,7 +2,6 @@
 
 import django.contrib.postgres.fields
 import django.db.models.deletion
-import django.db.models.functions.text
 from django.db import migrations, models
 
 
@@ -65,7 +64,7 @@ class Migration(migrations.Migration):
             name="Product",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("sku", models.TextField(unique=True)),
+                ("sku", models.TextField()),
                 ("title", models.TextField()),
                 ("description", models.TextField(db_default="", default="")),
                 ("brand", models.TextField(db_default="", default="")),
@@ -110,23 +109,6 @@ class Migration(migrations.Migration):
                         output_field=models.BooleanField(),
                     ),
                 ),
-                (
-                    "words",
-                    models.GeneratedField(
-                        db_persist=True,
-                        expression=django.db.models.functions.text.Lower(
-                            django.db.models.functions.text.Concat(
-                                "title",
-                                models.Value(" "),
-                                "sku",
-                                models.Value(" "),
-                                "brand",
-                                output_field=models.TextField(),
-                            )
-                        ),
-                        output_field=models.TextField(),
-                    ),
-                ),
                 ("category_locked", models.BooleanField(db_default=False, default=False)),
                 ("gender_locked", models.BooleanField(db_default=False, default=False)),
                 ("gender_doubt", models.TextField(db_default="", default="")),
@@ -140,6 +122,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("sku",), name="one_product_a_sku")],
+                "indexes": [
+                    models.Index(condition=models.Q(("gender_doubt__gt", "")), fields=["id"], name="doubtful_genders")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="AddOnLink",
@@ -199,13 +187,14 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("position", models.PositiveIntegerField()),
-                ("sku", models.TextField(db_default="", db_index=True, default="")),
+                ("sku", models.TextField(db_default="", default="")),
                 ("size", models.TextField(db_default="", default="")),
                 ("options", models.JSONField(db_default=[], default=list)),
                 ("in_stock", models.BooleanField(db_default=True, default=True)),
                 (
                     "product",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="variants",
@@ -215,6 +204,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("product", "position"), name="one_variant_a_position")],
+                "indexes": [models.Index(fields=["sku"], name="variants_by_sku")],
             },
         ),
     ]

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from apps.exchange.storing.listings import OURS_ALONE
 from apps.exchange.storing.merging import merge
 from apps.recommend.collections import approved
 from apps.recommend.engine import Engine
+from ml.parallel import Made, across_cores
 from ml.source import Query
 
 LENGTH = 10  # Shopify's limit, and as many as a product page has room for
@@ -62,6 +63,12 @@ def complements_of(engine: Engine, anchor: int, limit: int) -> list[int]:
     return engine.answers.rows(Query(np.array([anchor])), limit)
 
 
+def for_each(work: Callable[[int], Made], anchors: list[int], progress: Progress) -> Iterator[Made]:
+    """On every core. The first is made here, so that what it compiles and looks up is made once for all."""
+    yield from map(work, anchors[:1])
+    yield from across_cores(work, anchors[1:], lambda share: progress(share, "Making the lists"))
+
+
 def listings_for(engine: Engine, target: Target) -> list[Listing]:
     """Of the products that the platform has. Google's may come from any catalog, as its export harms nothing."""
     newest = int(engine.shelf.ids[-1])
@@ -88,17 +95,20 @@ def plan(engine: Engine, target: Target, listings: list[Listing], progress: Prog
     collections = target.name == "shopify" and bool(
         engine.curation.approved or any(OURS_ALONE in listing.links | listing.sent for listing in listings)
     )
-    for done, (anchor, listing) in enumerate(by_row.items()):
-        progress(done / len(by_row), "Making the lists")
+
+    def lists(anchor: int) -> tuple[list[int], list[int]]:
         length = LENGTH if target.name == "shopify" else max(LENGTH, len(engine.curation.pins.get(anchor, ())))
         rows = complements_of(engine, anchor, length)
         if not all(row in names for row in rows):
             rows = [row for row in complements_of(engine, anchor, length + LONGEST) if row in names][:length]
+        return rows, approved(engine, anchor).tolist() if collections else []
+
+    for (anchor, listing), (rows, members) in zip(by_row.items(), for_each(lists, list(by_row), progress), strict=True):
         # A link that the shop set to one of a product's variants goes on naming that variant.
         spelled = {shelf.rows_by_sku.get(sku): sku for column in listing.own.values() for sku in column}
         new = dict.fromkeys(target.columns, [spelled.get(row, names[row]) for row in rows])  # noqa: RUF024
         if collections:
-            new[OURS_ALONE] = [names[row] for row in approved(engine, anchor).tolist() if row in names]
+            new[OURS_ALONE] = [names[row] for row in members if row in names]
         yield Change(listing, skus[anchor], titles[anchor], new)
 
 

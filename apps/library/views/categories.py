@@ -8,13 +8,15 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from apps.catalog import arranging
+from apps.catalog.browsing import page_of_products
 from apps.catalog.corrections import doubtful_genders, uncategorised
-from apps.catalog.search import find_categories, find_products, line_of
+from apps.catalog.search import find_categories, find_rows, line_of
 from apps.core.access import Request
+from apps.core.dialogs import form_dialog, posted
 from apps.core.edits import version
 from apps.core.screens import page_of
 from apps.library import forms
-from apps.library.views.parts import for_librarians, form_dialog, outline_of, posted
+from apps.library.views.parts import for_librarians, outline_of
 from apps.recommend.engine import engine
 from apps.rules import merging
 from apps.rules.models import CategoryPair
@@ -46,7 +48,8 @@ def tree(request: Request) -> HttpResponse:
 def category(request: Request, category_id: int) -> HttpResponse:
     category, outline = arranging.as_it_is(category_id), outline_of(engine())
     node = outline.nodes[category.pk]
-    products = find_products(request.GET.get("q", "")).filter(category=category)
+    found = find_rows(outline.shelf, request.GET.get("q", ""))
+    found = found[outline.shelf.catalog.category[found] == node]
     pairs = naming([upper.pk for upper in line_of(category)]).filter(state=CategoryPair.State.ACTIVE)
     below = outline.below(node, LINES)
     context = {
@@ -56,7 +59,7 @@ def category(request: Request, category_id: int) -> HttpResponse:
         "lines": [outline.line(*entry) for entry in below[:LINES]],
         "more_lines": len(below[LINES:]),
         "has_products": category.products.exists(),
-        "page": page_of(request, products, 48),
+        "page": page_of_products(request, outline.shelf, found, 48),
         "aliases": category.aliases.exclude(path=category.path).order_by("path")[:10],
         "rule_count": pairs.count(),
     }

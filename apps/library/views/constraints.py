@@ -12,11 +12,12 @@ from apps.catalog.corrections import colors_in_use, name_color, unknown_colors
 from apps.catalog.models import ColorName
 from apps.catalog.search import find_categories, words_in
 from apps.core.access import Request
+from apps.core.dialogs import form_dialog, posted
 from apps.core.edits import version
 from apps.core.errors import Refused
 from apps.core.screens import page_of
 from apps.library.forms import ColorForm, ConstraintsForm
-from apps.library.views.parts import for_librarians, form_dialog, outline_of, posted
+from apps.library.views.parts import for_librarians, outline_of
 from apps.recommend.engine import engine
 from apps.rules.constraints import set_constraints
 from apps.rules.models import CollectionConstraints

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_POST
 from apps.catalog.models import Category
 from apps.catalog.search import branch, line_of, words_in
 from apps.core.access import Request
+from apps.core.dialogs import form_dialog, posted
 from apps.core.errors import Refused
 from apps.core.screens import done, page_of
 from apps.core.spreadsheets import csv_download
 from apps.library import pair_files
 from apps.library.forms import PairFileForm
-from apps.library.views.parts import for_librarians, form_dialog, outline_of, posted, redrawn
+from apps.library.views.parts import for_librarians, outline_of, redrawn
 from apps.recommend.engine import engine
 from apps.rules import matrix as grids
 from apps.rules import pairs

@@ -14,9 +14,10 @@ from apps.catalog import suppliers
 from apps.catalog.models import Product, SupplierCollection, SupplierMember
 from apps.catalog.search import words_in
 from apps.core.access import Request
+from apps.core.dialogs import form_dialog, posted
 from apps.core.screens import back, done, page_of
 from apps.library.forms import MemberForm, SupplierCollectionForm
-from apps.library.views.parts import cleaned, for_librarians, form_dialog, posted
+from apps.library.views.parts import cleaned, for_librarians
 from apps.recommend.engine import engine
 from apps.recommend.why_not import BLOCK_WORDS
 from apps.rules.clashes import clashes

@@ -3,6 +3,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from apps.catalog.browsing import products_by_id
 from apps.catalog.models import Product
 from apps.catalog.search import line_of
 from apps.core.access import Request, for_roles
@@ -14,7 +15,7 @@ from apps.recommend.why_not import why_not
 from apps.review.board import Board
 from apps.review.forms import seal
 from apps.review.lists import comparison, entries, idle_pins
-from apps.review.looks import Piece, block_words, collections_of, looks_of, products_by_id, sizes_of
+from apps.review.looks import Piece, block_words, collections_of, looks_of, sizes_of
 from ml.session.model import VIEWS
 from ml.source import Query
 

@@ -7,6 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from apps.catalog.search import brands
 from apps.core.access import Request, for_roles
+from apps.core.edits import WHILE_WAITING
 from apps.core.errors import Conflict
 from apps.core.models import Role
 from apps.core.screens import done, page_of
@@ -22,7 +23,6 @@ from apps.review.proposals import approve_all, proposed
 from apps.review.queue import CONFIDENCE, Queue
 
 SAMPLE = 5
-WHILE_WAITING = 500  # more than this are approved by a job
 
 
 def queue_of(request: Request, board: Board) -> Queue:

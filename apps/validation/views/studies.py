@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from apps.catalog.models import Category
 from apps.core.access import Request, for_roles
+from apps.core.edits import WHILE_WAITING
 from apps.core.errors import Refused
 from apps.core.models import Role
 from apps.core.screens import page_of
@@ -78,7 +80,12 @@ def study(request: Request, study_id: int) -> HttpResponse:
 @require_POST
 @for_roles(Role.MERCHANDISER)
 def end_study(request: Request, study_id: int) -> HttpResponse:
-    ending.end(get_object_or_404(Study, pk=study_id))
+    study = get_object_or_404(Study, pk=study_id)
+    if study.pairs.count() <= WHILE_WAITING:
+        ending.end(study)
+    else:
+        enqueue("end-study", author=request.user, study_id=study_id)
+        messages.info(request, "The study is being ended. Its verdict will appear here.")
     return redirect("study", study_id)
 
 

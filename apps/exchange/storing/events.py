@@ -54,9 +54,12 @@ def store_long_log(
             for (first,), some in rows.group_by(first=pl.col("shopper") // (2**64 // RANGES)):
                 ranges[first].append(Path(scratch, f"{place} {first}"))
                 some.write_ipc(ranges[first][-1])
+        has_analytics = Event.objects.filter(purchase=True, second_hand=True).exists()
         for done, first in enumerate(sorted(ranges)):
             progress(done / len(ranges))
             rows = _distinct(pl.concat(map(pl.read_ipc, ranges[first])), report)
+            if has_analytics:
+                report.count("events", removed=delete_echoes(rows))
             added = _insert(rows)
             report.count("events", added=added, unchanged=len(rows) - added)
     analyze(Event, report.counts["events"]["added"] if ranges else 0)

@@ -9,10 +9,13 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
+from contextlib import closing
 from pathlib import Path
 
 import psutil
+import psycopg2
 import pytest
+import requests
 
 ROOT = Path(__file__).resolve().parents[1]
 PASSWORD = "tulip-kettle-47"
@@ -28,8 +31,10 @@ def eventually(probe, seconds=60):
 
 
 class Installation:
-    def __init__(self, folder, **environment):
-        self.folder, self.home, self.servers = folder, folder / "home", []
+    def __init__(self, folder, *, under=(), **environment):
+        """`under` is a command that starts every other, such as one that sets a limit."""
+        self.folder, self.home, self.under, self.servers = folder, folder / "home", under, []
+        self.cluster = self.home / "postgres"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
         own = {
             "OMP_NUM_THREADS": "1",
@@ -40,7 +45,7 @@ class Installation:
         self.environment = inherited | own | environment
 
     def start(self, *arguments, **options):
-        command = [sys.executable, *map(str, arguments)]
+        command = [*self.under, sys.executable, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, text=True, **options)
 
     def run(self, *arguments, input="", check=True):
@@ -74,6 +79,24 @@ class Installation:
 
     def workers(self, queue):
         return [process for process in self.processes() if process.info["cmdline"][-2:] == ["worker", queue]]
+
+    def connect(self):
+        """A connection of the test's own to the private Postgres, which is running. Each statement commits."""
+        folder = os.open(self.cluster, os.O_RDONLY)
+        try:
+            sockets = (self.cluster / "data" / "postmaster.pid").read_text().splitlines()[4]
+            host = f"/proc/self/fd/{folder}" if sockets.startswith("/proc/") else sockets
+            database = psycopg2.connect(host=host, user="goeswith", dbname="postgres")
+        finally:
+            os.close(folder)
+        database.autocommit = True
+        return closing(database)
+
+    def ask(self, sql):
+        """The first value that a query gives."""
+        with self.connect() as database, database.cursor() as cursor:
+            cursor.execute(sql)
+            return cursor.fetchone()[0]
 
     def close(self):
         for server in self.servers:
@@ -119,6 +142,22 @@ class Server:
         self.process.terminate()
         self.process.wait(30)
         self.process.stdout.close()
+
+
+class Visitor(requests.Session):
+    """Fills in a server's forms without a browser."""
+
+    def __init__(self, server):
+        super().__init__()
+        self.url, self.trust_env = server.url, False
+        self.get(f"{self.url}/sign-in/")
+
+    def submit(self, path, files=None, **fields):
+        headers = {"X-CSRFToken": self.cookies["csrftoken"], "Referer": f"{self.url}/import/"}
+        return self.post(urllib.parse.urljoin(self.url, path), fields, files=files, headers=headers, timeout=60)
+
+    def upload(self, name, content):
+        return self.submit("/import/uploads/", files={"files": (name, content)})
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The demo as a wheel installs it, outside the checkout, and what it does when its processes fail."""
+"""The demo as pip installs it, outside the checkout, and what it does when its processes fail."""
 
 import fcntl
 import json
@@ -8,56 +8,67 @@ import signal
 import subprocess
 import sys
 import urllib.request
-import zipfile
-from contextlib import closing
+from contextlib import contextmanager
 
-import psycopg2
 import pytest
 
-from tests.installations import ROOT, Installation, eventually
+from apps.core.locks import Lock
+from tests.installations import ROOT, Installation, Visitor, eventually
 
 SHIPPED = ["apps", "ml", "templates", "static"]
 
 
-def unpacked_wheel(folder):
+def installed_from_git(folder):
+    """pip builds a wheel from a clone, and installs that. What it depends on is here already."""
     source = folder / "source"
     for name in SHIPPED:
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "requirements.txt", "README.md"):
+    for name in ("pyproject.toml", "requirements.txt", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
-    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
-    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "installed")
+    git = ["git", "-C", source, "-c", "user.name=Tests", "-c", "user.email=tests@example.com"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "--message", "All"]):
+        subprocess.run([*git, *step], check=True, capture_output=True)
+    options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--target", folder / "installed"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *options, f"git+{source.as_uri()}"], check=True)
+    shutil.rmtree(source)
     return folder / "installed"
 
 
 class Demo:
     def __init__(self, folder):
-        self.installed = unpacked_wheel(folder)
+        self.installed = installed_from_git(folder)
         nowhere = f"postgres://real@/real?host={folder}"
         self.shop = Installation(folder, PYTHONPATH=str(self.installed), DATABASE_URL=nowhere)
         self.server = self.shop.serve("demo", "--products", "60")
         self.shop.environment["GOESWITH_DEMO"] = "1"
-        self.cluster = self.shop.home / "demo" / "postgres"
+        self.shop.cluster = self.shop.home / "demo" / "postgres"
         self.key = self.shop.add_key()
-        self.sku = self.ask("SELECT min(sku) FROM catalog_product")
-
-    def ask(self, sql):
-        folder = os.open(self.cluster, os.O_RDONLY)
-        try:
-            sockets = (self.cluster / "data" / "postmaster.pid").read_text().splitlines()[4]
-            host = f"/proc/self/fd/{folder}" if sockets.startswith("/proc/") else sockets
-            database = psycopg2.connect(host=host, user="goeswith", dbname="postgres")
-        finally:
-            os.close(folder)
-        with closing(database), database, database.cursor() as cursor:
-            cursor.execute(sql)
-            return cursor.fetchone()[0]
+        self.sku = self.shop.ask("SELECT min(sku) FROM catalog_product")
 
     def complements(self, server=None, **query):
         status, answer = (server or self.server).call("/api/v1/complements", key=self.key, sku=self.sku, **query)
         assert (status, len(answer["items"])) == (200, 5)
         return answer["release"], [(item["sku"], item["score"]) for item in answer["items"]]
+
+    def kill_worker(self, queue):
+        os.killpg(os.getpgid(self.shop.workers(queue)[0].pid), signal.SIGKILL)
+
+    @contextmanager
+    def killing_before_the_commit(self, queue):
+        """A job that is started inside writes all its rows, is held up at the change log, and is killed there."""
+        with self.shop.connect() as database, database.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [int(Lock.CHANGES)])
+            yield
+            waiting = f"SELECT count(*) FROM pg_locks WHERE objid = {int(Lock.CHANGES)} AND NOT granted"
+            eventually(lambda: self.shop.ask(waiting), 120)
+            self.kill_worker(queue)
+
+    def attempts_of(self, job):
+        """Once it is done."""
+        state = f"SELECT state FROM jobs_job WHERE id = {job}"
+        eventually(lambda: self.shop.ask(state) not in ("waiting", "running"), 240)
+        assert self.shop.ask(state) == "done"
+        return self.shop.ask(f"SELECT attempt FROM jobs_job WHERE id = {job}")
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +88,9 @@ def files_in(folder):
 def test_the_wheel_holds_every_file_and_the_demo_keeps_to_its_own_folder(demo):
     assert files_in(demo.installed) == files_in(ROOT)
     assert [path.name for path in demo.shop.home.iterdir()] == ["demo"]
+    assert demo.shop.python("from django.conf import settings; print(settings.BASE_DIR)") == str(demo.installed)
+    said = demo.shop.start(demo.installed / "bin" / "goeswith", "--help", stdout=subprocess.PIPE).communicate()[0]
+    assert "what goes with each product" in said
 
 
 def test_one_click_signs_in_and_a_refresh_outlives_its_worker_and_the_database(demo, page):
@@ -85,21 +99,44 @@ def test_one_click_signs_in_and_a_refresh_outlives_its_worker_and_the_database(d
     page.get_by_role("button", name="Sign in as merchandiser").click()
     page.get_by_text("This is a simulated shop").wait_for()
 
-    with (demo.cluster / "start.lock").open() as restarts:
+    with (demo.shop.cluster / "start.lock").open() as restarts:
         fcntl.flock(restarts, fcntl.LOCK_EX)  # or the first process to miss Postgres would start it again
-        os.kill(int((demo.cluster / "data" / "postmaster.pid").read_text().split()[0]), signal.SIGQUIT)
+        os.kill(int((demo.shop.cluster / "data" / "postmaster.pid").read_text().split()[0]), signal.SIGQUIT)
         eventually(lambda: demo.server.call("/healthz") == (200, {"release": before[0], "database": False}))
         assert demo.complements() == demo.complements(shopper="anyone") == before
     eventually(lambda: demo.server.call("/healthz")[1]["database"])
 
     job = demo.shop.python("from apps.jobs.queue import enqueue; print(enqueue('refresh', quick=True).pk)")
-    eventually(lambda: demo.ask(f"SELECT state = 'running' FROM jobs_job WHERE id = {job}"))
-    os.killpg(os.getpgid(demo.shop.workers("training")[0].pid), signal.SIGKILL)
+    eventually(lambda: demo.shop.ask(f"SELECT state = 'running' FROM jobs_job WHERE id = {job}"))
+    demo.kill_worker("training")
     page.goto(f"{demo.server.url}/jobs/{job}/")
     assert demo.complements() == before
     page.get_by_text(" is live.").wait_for(timeout=240_000)
-    assert demo.ask(f"SELECT attempt FROM jobs_job WHERE id = {job}") == 2
+    assert demo.shop.ask(f"SELECT attempt FROM jobs_job WHERE id = {job}") == 2
     eventually(lambda: demo.complements()[0] > before[0])
+
+
+def test_a_worker_killed_as_it_publishes_leaves_the_old_release_live_and_then_makes_one_new_one(demo):
+    before, releases = demo.complements(), "SELECT count(*) FROM releases_release"
+    count = demo.shop.ask(releases)
+    with demo.killing_before_the_commit("training"):
+        job = demo.shop.python("from apps.jobs.queue import enqueue; print(enqueue('refresh', quick=True).pk)")
+    assert len(list((demo.shop.home / "demo" / "releases").iterdir())) == count + 1
+    assert (demo.shop.ask(releases), demo.complements()) == (count, before)
+
+    assert demo.attempts_of(job) == 2
+    assert demo.shop.ask(releases) == len(list((demo.shop.home / "demo" / "releases").iterdir())) == count + 1
+    eventually(lambda: demo.complements()[0] > before[0])
+
+
+def test_a_job_that_is_delivered_three_times_runs_once(demo):
+    job = demo.shop.python(
+        "from apps.jobs.queue import enqueue, nudge\n"
+        "job = enqueue('export', format='native', preview=False); nudge(job); nudge(job); print(job.pk)"
+    )
+    after = demo.shop.python("from apps.jobs.queue import enqueue; print(enqueue('prune-views').pk)")
+    assert demo.attempts_of(after) == demo.attempts_of(job) == 1
+    assert demo.server.log.read_text().count(f"(job {job}) started") == 1
 
 
 def test_a_backup_made_while_serving_restores_to_the_same_answers_and_rows(demo, installation):
@@ -133,3 +170,25 @@ def test_metrics_count_the_calls_and_the_log_holds_no_key_or_shopper(demo):
     log = demo.server.log.read_text()
     assert not any(secret in log for secret in ("gw_sk_", "ann@", "ann%40"))
     assert all("message" in json.loads(line) for line in log.splitlines() if line.startswith("{"))
+
+
+def test_a_worker_killed_during_an_import_stores_nothing_and_then_all_of_it_once(demo):
+    before, admin = demo.complements(), Visitor(demo.server)
+    admin.submit("/sign-in/demo/", role="admin")
+    files = {
+        "products.csv": "sku,title\nnew-1,Hat\nnew-2,Cap",
+        "events.csv": "time,shopper,type,sku\n2026-01-01,ann,purchase,new-1\n2026-01-01,ann,purchase,new-2",
+    }
+    page = admin.submit("/import/uploads/", files=[("files", file) for file in files.items()]).url
+    job, stored = "SELECT job_id FROM exchange_upload", "SELECT count(*) FROM catalog_product WHERE sku LIKE 'new-_'"
+    demo.attempts_of(demo.shop.ask(job))
+    events = demo.shop.ask("SELECT count(*) FROM activity_event")
+
+    with demo.killing_before_the_commit("general"):
+        admin.submit(f"{page}decide/")
+    assert (demo.shop.ask(stored), demo.shop.ask("SELECT count(*) FROM activity_event")) == (0, events)
+    assert demo.complements() == before
+
+    assert demo.attempts_of(demo.shop.ask(job)) == 2
+    assert (demo.shop.ask(stored), demo.shop.ask("SELECT count(*) FROM activity_event")) == (2, events + 2)
+    eventually(lambda: demo.server.call("/api/v1/complements", key=demo.key, sku="new-1")[0] == 200)

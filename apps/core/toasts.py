@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django_htmx.http import HttpResponseClientRefresh, reswap
 
 from apps.core.access import Request
-from apps.core.errors import Refused
+from apps.core.errors import DISK_FULL, Refused, is_disk_full
 from apps.core.screens import back
 
 
@@ -29,6 +29,8 @@ class ToastMiddleware:
         return response
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            error = Refused(DISK_FULL)
         if not isinstance(error, Refused):
             return None
         if request.method == "GET" and not request.htmx:

@@ -37,9 +37,13 @@ def receive(files: Sequence[UploadedFile], author: User) -> Upload:
     if len(set(names)) < len(names):
         raise Refused("Two of these files have the same name. Rename one.")
     upload = Upload.objects.create(names=names, author=author)
-    for place, file in enumerate(files):
-        stash.put(f"uploads/{upload.pk}/files/{place}", file)
-    ask_for_preview(upload, author)
+    try:
+        for place, file in enumerate(files):
+            stash.put(f"uploads/{upload.pk}/files/{place}", file)
+        ask_for_preview(upload, author)
+    except Exception:
+        stash.remove(f"uploads/{upload.pk}")  # Without their row, nothing would ever discard them.
+        raise
     return upload
 
 

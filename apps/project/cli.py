@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from apps.core.errors import Refused
+from apps.core.errors import DISK_FULL, Refused, is_disk_full
 from apps.project.commands import access, answering, backing_up, evaluating, exchange, refreshing, serve
 
 
@@ -19,6 +19,8 @@ class Commands(click.Group):
         except Exception as error:
             from django.db import InterfaceError, OperationalError
 
+            if is_disk_full(error):
+                raise click.ClickException(DISK_FULL) from error
             if not isinstance(error, OSError | OperationalError | InterfaceError) or isinstance(error, BrokenPipeError):
                 raise
             cause = " ".join(str(error).split())

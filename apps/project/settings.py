@@ -158,8 +158,8 @@ WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "pictures"
 MEDIA_URL = "/pictures/"
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "exchange": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": HOME / "exchange"}},
+    "default": {"BACKEND": "apps.core.whole_files.WholeFiles"},
+    "exchange": {"BACKEND": "apps.core.whole_files.WholeFiles", "OPTIONS": {"location": HOME / "exchange"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

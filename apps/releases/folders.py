@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,8 @@ def _write_arrays(folder: Path, arrays: Arrays) -> dict[str, str]:
     files = {}
     for key, array in arrays.items():
         with (folder / "next").open("wb") as file:
-            np.save(file, array, allow_pickle=False)
+            # Given the file itself, numpy writes past Python, and does not say that a disk is full.
+            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
             file.flush()
             os.fsync(file.fileno())
         files[key] = _checksum(folder / "next")

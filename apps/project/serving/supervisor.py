@@ -2,13 +2,14 @@
 
 import logging
 import os
-import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 
@@ -54,13 +55,6 @@ class Service:
         self.process.wait()
 
 
-def _metrics_folder(address: Address) -> str:
-    folder = settings.HOME / "metrics" / str(address.port)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    return str(folder)
-
-
 def supervise(address: Address | None, ready: Callable[[], None]) -> None:
     """Run until told to stop. Without an address there is no web server."""
     stop = threading.Event()
@@ -68,9 +62,11 @@ def supervise(address: Address | None, ready: Callable[[], None]) -> None:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
             signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     services: list[Service] = []
+    # Metrics are mapped files, and a process that writes to one on a full disk is killed. So they lie in memory.
+    metrics = tempfile.TemporaryDirectory(prefix="goeswith-", dir="/dev/shm" if Path("/dev/shm").is_dir() else None)
     try:
         if address:
-            environment = ONE_THREAD | {"PROMETHEUS_MULTIPROC_DIR": _metrics_folder(address)}
+            environment = ONE_THREAD | {"PROMETHEUS_MULTIPROC_DIR": metrics.name}
             services.append(web := Service("web", address.host, str(address.port), environment=environment))
             while not address.answers():
                 if web.has_ended():
@@ -88,3 +84,4 @@ def supervise(address: Address | None, ready: Callable[[], None]) -> None:
     finally:
         for service in reversed(services):
             service.stop()
+        metrics.cleanup()

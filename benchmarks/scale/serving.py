@@ -1,0 +1,60 @@
+"""The API's rate and latency, alone and beside a refresh, and the memory of a web process."""
+
+import time
+from collections.abc import Iterator
+
+from apps.api import keys
+from apps.jobs.models import Job
+from apps.jobs.queue import cancel, enqueue
+from apps.recommend.engine import engine
+from apps.releases import live
+from apps.releases.models import Release
+from benchmarks.scale.bench import Bench, Figure, Server, private_megabytes
+from benchmarks.scale.load import LONG, SHORT, Load, Result
+
+RUNS, SECONDS, WARMING = 3, 30, 3
+MARKS = {LONG: ((1000, 2000), (20, 10)), SHORT: ((2000, 3500), ())}
+
+
+def shoppers() -> Load:
+    shop = engine()
+    return Load(keys.add(name="Benchmark"), shop.shelf.products["sku"].to_list(), shop.digest.sales.astype(float) + 1)
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    load, runs = shoppers(), 1 if bench.brief else RUNS
+    with bench.serving() as server:
+        load.run(server.url, LONG, WARMING)
+        for asked, (rate, p99) in MARKS.items():
+            result = Result.of_runs([load.run(server.url, asked, SECONDS) for _ in range(runs)])
+            yield from _figures(f"API, {asked.name}", result, rate, p99)
+        job = _running_refresh()
+        for asked in MARKS:
+            results = [load.run(server.url, asked, SECONDS, lambda: _go_live(server)) for _ in range(runs)]
+            yield from _figures(f"API beside a refresh, {asked.name}", Result.of_runs(results), (), (50, 25))
+        assert Job.objects.get(pk=job.pk).state == Job.State.RUNNING, "The refresh ended before the load did."
+        cancel(job)
+        web = [one for one in server.process.children(recursive=True) if "web" in one.cmdline()]
+        yield Figure("Private memory of a web process", max(map(private_megabytes, web)), "MB", 500, 300)
+
+
+def _figures(what: str, result: Result, rate: tuple[int, ...], p99: tuple[int, ...]) -> Iterator[Figure]:
+    yield Figure(what, result.rate, "requests/s", *rate)
+    yield Figure(f"{what}, p99", result.p99, "ms", *p99)
+    yield Figure(f"{what}, failed", result.failed, "requests", 0)
+
+
+def _running_refresh() -> Job:
+    job = enqueue("refresh")
+    while not Job.objects.filter(pk=job.pk, progress__gt=0).exists():
+        time.sleep(1)
+    return job
+
+
+def _go_live(server: Server) -> None:
+    """A refresh outlasts a run, so each run has a twin of the live release published, which is checked and mapped anew."""
+    time.sleep(SECONDS / 3)
+    twin = Release.objects.get(state=Release.State.LIVE)
+    twin.pk, twin.state, twin.published = None, Release.State.WAITING, None
+    twin.save()
+    live.publish(twin, None)

@@ -11,7 +11,8 @@ from ml.composing import Proposal, collection_sieve, compose
 from ml.curation import Curation
 from ml.listing import Item, Lister, Ranking
 from ml.recommender import Recommender
-from ml.rules import Constraints, RuleSet, Sieve
+from ml.rules import RuleSet
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.strategies import BLEND
 
@@ -48,8 +49,7 @@ class Answers:
         lister = self.lister(Query(np.array([anchor])))
         ranking = self.rank(lister.query, lister.sieve())
         rows = np.array(lister.rows(ranking, partial(self._fallback, lister.query), limit), np.intp)
-        constraints = self.rules.constraints_for(anchor)
-        if constraints != Constraints(size=constraints.size):
+        if self.rules.constraints_for(anchor).narrow:
             return rows, self.proposal(anchor)
         return rows, self._proposal(lister, ranking, BLEND, NO_ROWS)
 
@@ -57,7 +57,7 @@ class Answers:
         """What could join the anchor's collection beside the other members, best first, perhaps only `among` some."""
         lister = self.lister(Query(np.array([anchor])))
         fits = self._beside(collection_sieve(lister), others)
-        sieve = fits if among is None else lambda rows: fits(rows) & among[rows]
+        sieve = fits if among is None else fits.narrowed(among.take)
         ranking = self.rank(lister.query, sieve)
         ranked = ranking.rows[lister.order(ranking)[0]]
         if len(ranked) < limit:
@@ -109,12 +109,12 @@ class Answers:
 
     def _beside(self, sieve: Sieve, members: Rows) -> Sieve:
         def passes(rows: Rows) -> Mask:
-            passed = sieve(rows)
+            passed = np.ones(len(rows), bool)
             for member in members.tolist():
                 passed &= self.rules.clash(member, rows) == 0
             return passed
 
-        return passes
+        return sieve.narrowed(passes)
 
     def _rest(self, lister: Lister, sieve: Sieve, ranked: Rows, count: int) -> Rows:
         return lister.fallback(sieve, partial(self._fallback, lister.query), ranked, count)

@@ -8,7 +8,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from ml.arrays import Floats
 
@@ -33,6 +36,20 @@ def compiled(*arguments: Any, dense: bool = False) -> Callable[[Callable[..., An
     """
     loose = {"reassoc", "contract", "nsz"} if dense else False
     return njit([arguments], cache=True, boundscheck=not dense, fastmath=loose, error_model="numpy")
+
+
+@intrinsic
+def fetch(_: Any, array: Any, place: Any) -> tuple[Any, Any]:
+    """In a kernel: has the processor start to load a place of the flattened array, and go on. No place can fail."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, arguments[1:])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading_data = [cgutils.int32_t(number) for number in (0, 3, 1)]
+        builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), *for_reading_data])
+
+    return types.void(array, types.int64), generate
 
 
 ROWS, KEYS, VALUES, FLAGS = read(types.int64), read(types.int32), read(types.float32), read(types.boolean)

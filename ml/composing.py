@@ -8,7 +8,7 @@ from ml.arrays import NO_ROWS, Floats, Rows
 from ml.blend.traits import GROUPINGS
 from ml.listing import Lister, Ranking
 from ml.recommender import Recommender
-from ml.rules import Sieve
+from ml.sieve import Sieve
 
 CONSIDERED = 120
 # How much two members' groups count, by how often such groups meet. Categories weigh most: a look needs one of each.
@@ -23,8 +23,10 @@ class Proposal(NamedTuple):
 
 
 def collection_sieve(lister: Lister) -> Sieve:
-    allowed, anchor = lister.sieve(), int(lister.query.anchors[0])
-    return lambda rows: allowed(rows) & lister.rules.fits_collection(anchor, rows)
+    rules, anchor = lister.rules, int(lister.query.anchors[0])
+    if not rules.constraints_for(anchor).narrow:
+        return lister.sieve()
+    return lister.sieve().narrowed(lambda rows: rules.fits_collection(anchor, rows))
 
 
 def compose(recommender: Recommender, lister: Lister, ranking: Ranking, kept: Rows = NO_ROWS) -> Proposal:

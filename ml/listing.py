@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml import kernels
 from ml.arrays import NO_ROWS, Floats, Rows, as_rows, best
 from ml.curation import Curation
-from ml.rules import RuleSet, Sieve
+from ml.kernels import variety
+from ml.rules import RuleSet
+from ml.sieve import Sieve
 from ml.source import Query
 
 Priority = Callable[[Rows], Floats]
@@ -127,7 +128,7 @@ class Lister:
                 places = places[np.append(np.ones(len(first), bool), ~np.isin(rows, first))]
                 rows = np.append(rows, first)[places]
             categories, families = self.rules.catalog.category[rows].astype(np.int64), self.rules.family[rows]
-            order, starved = kernels.spread(categories, families, len(first), limit, WINDOW, MOST_OF_A_CATEGORY)
+            order, starved = variety.spread(categories, families, len(first), limit, WINDOW, MOST_OF_A_CATEGORY)
             return rows[order], places[order], starved
 
         rows, places, starved = spread(ranked)

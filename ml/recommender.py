@@ -9,8 +9,8 @@ import numpy as np
 from ml.arrays import Arrays, Floats, Rows, best, by_anchor, nest, unnest
 from ml.blend.model import Blend
 from ml.listing import Ranking
-from ml.rules import Sieve
 from ml.session.model import SessionModel
+from ml.sieve import Sieve
 from ml.source import PairScorer, Query, Source, Unsupported
 from ml.sources.neighbours import Neighbours
 from ml.sources.shelves import BestSellers, Shelves

@@ -9,11 +9,8 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Mask, Rows
 from ml.catalog import Catalog
-from ml.compiling import scratch
-from ml.kernels import sift
+from ml.sieve import Sieve
 from ml.tree import CACHED_BYTES, Relation, Tree
-
-Sieve = Callable[[Rows], Mask]
 
 MOST_MEMBERS = 5  # of a collection, beside its anchor
 
@@ -43,6 +40,10 @@ class Constraints:
     same_color: bool = False
     same_root: bool = False
     same_brand: bool = False
+
+    @property
+    def narrow(self) -> bool:
+        return self.same_color or self.same_root or self.same_brand
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +139,7 @@ class RuleSet:
         for anchor in anchors.tolist():
             passes[:-1] &= self.kind_blocks(int(self.kind[anchor])) == 0
         passes[-1] = False
-        known = self._kind_on_show, passes, np.ascontiguousarray(unwanted, np.int64), scratch(len(self.catalog))
-        return lambda rows: sift(np.ascontiguousarray(rows, np.int32), *known)
+        return Sieve(self._kind_on_show, passes, np.ascontiguousarray(unwanted, np.int64))
 
     def constraints_for(self, anchor: int) -> Constraints:
         return self.constraints.get(int(self.tree.root[self.catalog.category[anchor]]), Constraints())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, Self, runtime_checkable
 
 from ml.arrays import NO_ROWS, Arrays, Floats, Rows
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.snapshot import Snapshot
 
 

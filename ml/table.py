@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ml import kernels
-from ml.arrays import Arrays, Floats, Mask, Rows, place_in_run
+from ml.arrays import Arrays, Floats, Rows, place_in_run
 from ml.compiling import scratch
+from ml.kernels import tables
+from ml.sieve import ANYTHING, Sieve
 
 WHOLE = 2**40  # a depth that no row reaches
 
@@ -21,11 +22,10 @@ class Entries(NamedTuple):
 
     def at(self, wanted: Rows) -> Floats:
         """The value under each of `wanted`, or 0."""
-        return kernels.look_up(self.keys, self.values, _rows(wanted), scratch(self.size))
+        return tables.look_up(self.keys, self.values, _rows(wanted), scratch(self.size))
 
-    def heaviest(self, count: int, passed: Mask | None = None) -> tuple[Rows, Floats]:
-        passed = np.ones(len(self.keys), bool) if passed is None else passed
-        return kernels.heaviest(self.keys, self.values, passed, count)
+    def heaviest(self, count: int, sieve: Sieve = ANYTHING) -> tuple[Rows, Floats]:
+        return sieve.heaviest(self.keys, self.values, count)
 
 
 @dataclass(frozen=True)
@@ -80,14 +80,14 @@ class Table:
             start, stop = self.starts[rows[0] : rows[0] + 2].tolist()
             first = slice(start, min(stop, start + depth))
             return Entries(self.columns[first], self.values[first], size)
-        keys, values = kernels.combine_rows(
+        keys, values = tables.combine_rows(
             self.starts, self.columns, self.values, _rows(rows), weights, depth, largest, scratch(size)
         )
         return Entries(keys, values, size)
 
     def times(self, rows: Rows, vector: Entries) -> Floats:
         """Each row's dot product with the vector."""
-        return kernels.row_products(
+        return tables.row_products(
             self.starts,
             self.columns,
             self.values,

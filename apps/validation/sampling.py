@@ -21,6 +21,7 @@ from ml.arrays import NO_ROWS, Mask, Rows, as_rows
 from ml.curation import Curation
 from ml.digest import FIRST
 from ml.listing import Origin
+from ml.sieve import ANYTHING
 from ml.source import Query
 from ml.strategies import BLEND
 
@@ -101,7 +102,7 @@ def _shown(shop: Engine, method: Method, subject: str, anchor: int) -> Rows:
     query, answers = Query(np.array([anchor])), shop.answers
     if method.raw:
         unwanted = np.append(shop.curation.not_relevant.get(anchor, NO_ROWS), anchor)
-        ranking = answers.rank(query, lambda rows: shop.rules.catalog.for_sale[rows], method.strategy)
+        ranking = answers.rank(query, ANYTHING.narrowed(shop.rules.catalog.for_sale.take), method.strategy)
         return ranking.rows[~np.isin(ranking.rows, unwanted)][:FIRST]
     if subject == Study.Subject.COLLECTIONS:
         return answers.proposal(anchor, method.strategy).members

@@ -15,7 +15,7 @@ from scipy import sparse
 from apps.project.serving.address import Address
 from ml.listing import Ranking
 from ml.recommender import PROPOSALS, Recommender
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query
 
 FACTORS = 64
@@ -39,7 +39,9 @@ def serving(file: Path) -> Iterator[str]:
     from apps.project.serving.supervisor import ONE_THREAD
 
     address = Address.free("127.0.0.1", 0)
-    with subprocess.Popen([sys.executable, "-m", __name__, file, str(address.port)], env=os.environ | ONE_THREAD) as web:
+    with subprocess.Popen(
+        [sys.executable, "-m", __name__, file, str(address.port)], env=os.environ | ONE_THREAD
+    ) as web:
         try:
             while not address.answers() and web.poll() is None:
                 time.sleep(0.1)

@@ -70,6 +70,12 @@ class Load:
         self.seed += 1
         random, skus = np.random.default_rng(self.seed), np.array([quote(sku, safe="") for sku in self.skus], object)
         anchors = np.resize(random.permutation(len(skus)), count)
-        histories = random.choice(len(skus), (count, asked.viewed + asked.bought), p=self.popularity / self.popularity.sum())
-        path = f"/api/v1/complements?limit={asked.limit}&sku={{}}" + "&viewed={}" * asked.viewed + "&bought={}" * asked.bought
+        histories = random.choice(
+            len(skus), (count, asked.viewed + asked.bought), p=self.popularity / self.popularity.sum()
+        )
+        path = (
+            f"/api/v1/complements?limit={asked.limit}&sku={{}}"
+            + "&viewed={}" * asked.viewed
+            + "&bought={}" * asked.bought
+        )
         return "\n".join(path.format(*named) for named in skus[np.column_stack([anchors, histories])])

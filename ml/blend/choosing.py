@@ -11,7 +11,8 @@ from ml.blend.examples import Lists
 from ml.blend.lessons import Lessons
 from ml.blend.model import Blend
 from ml.blend.network import Network
-from ml.rules import RuleSet, Sieve
+from ml.rules import RuleSet
+from ml.sieve import Sieve
 from ml.source import Query, Source, Training
 from ml.stages import Stage
 from ml.strategies import BLEND, FIXED

@@ -12,7 +12,7 @@ from ml.blend.examples import Example, examples, feature_scale
 from ml.blend.groupings import fit_traits
 from ml.blend.pool import VOICES, Pool
 from ml.holdout import held_out
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.snapshot import Snapshot
 from ml.source import Query, Source
 from ml.stages import Stage

@@ -10,7 +10,8 @@ from ml.blend.cases import Case, Task
 from ml.curation import Curation
 from ml.listing import Lister
 from ml.parallel import across_cores
-from ml.rules import RuleSet, Sieve
+from ml.rules import RuleSet
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.strategies import BLEND
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, by_anchor, nest, unnest
 from ml.blend.network import Network, inputs
-from ml.blend.packing import Packed
 from ml.blend.pool import Pool
 from ml.blend.reasons import Explainer
 from ml.blend.traits import Traits
+from ml.byte_vectors import ByteVectors
 from ml.listing import Ranking
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query, Source
 
 STATED_ODDS = 2.0
@@ -34,7 +34,7 @@ class Blend:
 
     @classmethod
     def load(cls, arrays: Arrays, sources: Mapping[str, Source]) -> Self:
-        pool = Pool(sources, Traits.load(unnest("traits", arrays)), Packed.load(unnest("packed", arrays)))
+        pool = Pool(sources, Traits.load(unnest("traits", arrays)), ByteVectors.load(unnest("packed", arrays)))
         ranker, judge = (Network.load(unnest(name, arrays)) for name in ("ranker", "judge"))
         return cls(pool, arrays["scale"], ranker, judge, arrays["damping"])
 

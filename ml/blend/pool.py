@@ -9,10 +9,10 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Floats, Rows, as_rows
 from ml.blend import traits
-from ml.blend.packing import Packed
+from ml.byte_vectors import ByteVectors
 from ml.compiling import scratch
-from ml.kernels import heaviest_of_each, look_up_in_each
-from ml.rules import Sieve
+from ml.kernels.tables import look_up_in_each
+from ml.sieve import Sieve
 from ml.source import Query, Source
 from ml.sources.habits import Finding, Multiplying, Weighing
 from ml.sources.seeds import once_a_query
@@ -77,12 +77,12 @@ class _Found(NamedTuple):
 class Pool:
     sources: Mapping[str, Source]  # in the order of their features
     traits: traits.Traits
-    packed: Packed
+    packed: ByteVectors
 
     @classmethod
     def of(cls, sources: Mapping[str, Source], plain: traits.Traits) -> Self:
         tables = [source.vectors for source in sources.values() if isinstance(source, Multiplying)]
-        return cls(sources, plain, Packed.of(tables, len(plain.own)))
+        return cls(sources, plain, ByteVectors.of(tables, len(plain.own)))
 
     @property
     def features(self) -> list[str]:
@@ -97,9 +97,9 @@ class Pool:
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
     def candidates(self, query: Query, sieve: Sieve) -> Rows:
-        plan, (keys, values, lengths) = self._plan, self._found(query)
+        plan = self._plan
         more = np.concatenate([NO_ROWS, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
-        return heaviest_of_each(keys, values, sieve(keys), lengths, plan.counts, more, scratch(len(self.traits.own)))
+        return sieve.heaviest_of_each(*self._found(query), plan.counts, more)
 
     def raw(self, query: Query, candidates: Rows) -> Floats:
         """Candidates × features."""

@@ -9,6 +9,7 @@ from ml import style
 from ml.arrays import Floats, Mask, Rows
 from ml.evaluation.tables import PaperTable, Row, mean_cell
 from ml.holdout import held_out
+from ml.sieve import ANYTHING
 from ml.snapshot import Memberships, Snapshot
 from ml.source import Query, Source, Training, Unsupported
 from ml.sources.cooccurrence import domexp
@@ -70,7 +71,7 @@ def _accuracy(source: Source, cases: Memberships, mates: list[Rows], snapshot: S
     rules, shares = snapshot.rules, []
     for anchor, wanted in zip(cases.product[:, None], mates, strict=True):
         if raw:
-            members = source.propose(Query(anchor), SIZE, lambda rows: snapshot.catalog.for_sale[rows])
+            members = source.propose(Query(anchor), SIZE, ANYTHING.narrowed(snapshot.catalog.for_sale.take))
         else:
             members = rules.collect(int(anchor[0]), source.propose(Query(anchor), 10 * SIZE, rules.sieve(anchor)))
         shares.append(np.isin(members[:SIZE], wanted).sum() / SIZE)

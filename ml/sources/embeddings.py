@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from ml.arrays import NO_ROWS, Floats, Rows, best
+from ml.byte_vectors import ByteVectors
 from ml.catalog import Content
 from ml.nearest import nearest
 from ml.snapshot import Snapshot, derived
@@ -29,12 +30,12 @@ def _with_neighbours(left: Floats, right: Floats, snapshot: Snapshot) -> Vectors
     among = np.zeros_like(right)
     rows = best(stocked(snapshot).standing, SEARCHED)
     among[rows] = right[rows]
-    return Vectors(left, right, Seeds.ANCHORS, nearest(left, among, snapshot.rules, NEAR), NO_ROWS, right[:0])
+    return Vectors(left, right, Seeds.ANCHORS, nearest(left, among, snapshot.rules, NEAR))
 
 
 def _with_shortlist(vectors: Floats, seeds: Seeds, shortlist: Rows, weights: Floats) -> Vectors:
     vectors, size = np.ascontiguousarray(vectors, np.float32), len(vectors)
-    weighted = (vectors[shortlist] * weights[:, None]).astype(np.float32)
+    weighted = ByteVectors.of([vectors[shortlist] * weights[:, None]], len(shortlist))
     return Vectors(
         vectors, vectors, seeds, Table.of_matrix(sparse.csr_matrix((size, size))), shortlist.astype(np.int32), weighted
     )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from ml.arrays import Floats, Rows
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.table import Entries
 
@@ -15,8 +15,7 @@ class Finding(ABC):
     def found(self, query: Query) -> Entries: ...
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        found = self.found(query)
-        return found.heaviest(count, sieve(found.keys))[0]
+        return self.found(query).heaviest(count, sieve)[0]
 
 
 class Weighing(Finding):

@@ -49,4 +49,4 @@ def matching(snapshot: Snapshot, training: Training) -> Vectors:
             if not (left := left - bool(len(others))):
                 break
     rows, columns, values = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    return Vectors(style, style, Seeds.ANCHORS, Table.of_entries(rows, columns, values, len(style)), NO_ROWS, style[:0])
+    return Vectors(style, style, Seeds.ANCHORS, Table.of_entries(rows, columns, values, len(style)))

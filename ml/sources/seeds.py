@@ -24,7 +24,8 @@ class Seeds(IntEnum):
 
     def of(self, query: Query) -> tuple[Rows, Floats]:
         """The products and their weights. Among VIEWED, the older a view, the less it weighs."""
-        return _all_seeds(None, query)[self]
+        kept = vars(query)
+        return (kept.get("seeds") or kept.setdefault("seeds", _all_seeds(query)))[self]
 
 
 def once_a_query(work: Callable[[Owner, Query], Made]) -> Callable[[Owner, Query], Made]:
@@ -44,8 +45,7 @@ def once_a_query(work: Callable[[Owner, Query], Made]) -> Callable[[Owner, Query
     return remembering
 
 
-@once_a_query
-def _all_seeds(_: None, query: Query) -> list[tuple[Rows, Floats]]:
+def _all_seeds(query: Query) -> list[tuple[Rows, Floats]]:
     anchors, bought = (rows[-PURCHASES:].astype(np.int64) for rows in (query.anchors, query.bought))
     viewed = query.viewed[-VIEWS:].astype(np.int64)
     visit = as_rows(dict.fromkeys([*viewed.tolist(), *anchors.tolist()]))[-PURCHASES:]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import NO_ROWS, Arrays, Codes, Floats, Rows, nest, unnest
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.seeds import Seeds, once_a_query
 from ml.table import Entries, Table
@@ -46,17 +46,17 @@ class Shelves:
         fits, rows = self._fits(query), NO_ROWS
         for shelves in range(CATEGORIES, len(fits.keys) + CATEGORIES, CATEGORIES):
             found = self.products.combined(*fits.heaviest(shelves), len(self.shelf), DEPTH)
-            rows = found.heaviest(count, sieve(found.keys))[0]
+            rows = found.heaviest(count, sieve)[0]
             if len(rows) == count:
                 break
         return rows
 
     def score(self, query: Query, candidates: Rows) -> Floats:
-        return self.fit(query, candidates) * self.share[candidates]
+        return self.fit(query, candidates) * self.share.take(candidates)
 
     def fit(self, query: Query, candidates: Rows) -> Floats:
-        fit = self._fits(query).at(self.shelf[candidates]) / np.float32(len(self.seeds.of(query)[0]) or 1)
-        return fit + np.float32(UNRELATED)
+        fit, seeds = self._fits(query).at(self.shelf.take(candidates)), len(self.seeds.of(query)[0])
+        return (fit / seeds if seeds > 1 else fit) + UNRELATED
 
     @once_a_query
     def _fits(self, query: Query) -> Entries:
@@ -83,4 +83,4 @@ class BestSellers:
         return rows[:count]
 
     def score(self, query: Query, candidates: Rows) -> Floats:
-        return self.sales[candidates]
+        return self.sales.take(candidates)

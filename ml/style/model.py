@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, best, nest, unnest
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.twins.model import TwinModel
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import Arrays, Floats, Mask, Rows, best, nest, unnest
-from ml.rules import Sieve
+from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.habits import Multiplying
 from ml.table import Table

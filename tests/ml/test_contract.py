@@ -8,6 +8,7 @@ import pytest
 
 from ml import recipes, style
 from ml.recommender import LOADERS, kind_of
+from ml.sieve import ANYTHING
 from ml.source import Query, Training, Unsupported
 from tests.ml import series_shop as shops
 
@@ -43,11 +44,11 @@ def test_a_source_proposes_within_the_sieve_scores_each_candidate_alone_and_surv
     loaded = LOADERS[kind_of(fitted)]({name: through_a_file(array) for name, array in fitted.save().items()})
     everything = np.arange(shop.size)
     for query in QUERIES:
-        proposed = loaded.propose(query, 7, lambda rows: rows % 3 > 0)
+        proposed = loaded.propose(query, 7, ANYTHING.narrowed(lambda rows: rows % 3 > 0))
         assert len(set(proposed.tolist())) == len(proposed) <= 7
         assert (proposed % 3 > 0).all()
-        assert proposed.tolist() == fitted.propose(query, 7, lambda rows: rows % 3 > 0).tolist()
-        assert len(loaded.propose(query, 7, lambda rows: rows < 0)) == 0
+        assert proposed.tolist() == fitted.propose(query, 7, ANYTHING.narrowed(lambda rows: rows % 3 > 0)).tolist()
+        assert len(loaded.propose(query, 7, ANYTHING.narrowed(lambda rows: rows < 0))) == 0
 
         scores = loaded.score(query, everything)
         assert np.isfinite(scores).all()

@@ -5,14 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ml.sieve import ANYTHING
 from ml.source import Query, Training
 from ml.sources import categories, cooccurrence
 from ml.table import Table
 from tests.ml.series_shop import bare, collections_of, events_of, rules_of
-
-
-def anything(rows):
-    return np.ones(len(rows), bool)
 
 
 def test_a_table_keeps_each_row_highest_first_whatever_the_signs():
@@ -30,7 +27,7 @@ def test_orders_are_counted_and_a_cart_gets_its_best_products_count():
 
 def test_domexp_is_the_suppliers_links_as_they_are():
     shop = bare(rules_of([0, 1, 2, 3]), collections=collections_of([0, 1], [0, 2], [0, 2]))
-    assert cooccurrence.domexp(shop, Training()).propose(Query(np.array([0])), 5, anything).tolist() == [2, 1]
+    assert cooccurrence.domexp(shop, Training()).propose(Query(np.array([0])), 5, ANYTHING).tolist() == [2, 1]
 
 
 def test_cf_c_is_the_cosine_over_complements_and_fills_up_from_their_neighbours():
@@ -39,7 +36,7 @@ def test_cf_c_is_the_cosine_over_complements_and_fills_up_from_their_neighbours(
     source = cooccurrence.cf_c(bare(rules_of([0, 1, 2, 3, 0]), events=events), Training())
     query = Query(np.array([0]))
     assert source.score(query, np.array([1, 2])) - 1 == pytest.approx([2 / 12**0.5, 1 / 3**0.5])
-    assert source.propose(query, 5, anything).tolist()[2:] == [3]
+    assert source.propose(query, 5, ANYTHING).tolist()[2:] == [3]
 
 
 def test_a_category_prefers_those_that_are_named_for_it():

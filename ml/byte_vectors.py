@@ -5,25 +5,23 @@ In a large catalog, the time of a dot product goes to fetching the candidate fro
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from ml.arrays import Arrays, Codes, Floats, Rows
-from ml.compiling import GRID, ROWS, VALUES, compiled, read
+from ml.compiling import GRID, ROWS, VALUES, compiled, fetch, read
 
 LINE = 64  # bytes that the processor fetches at a time
 STEP = 32  # numbers that it multiplies at a time
 AHEAD = 6  # candidates
 PRODUCTS_A_BATCH = 16_384
+_FIRST = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
-class Packed:
+class ByteVectors:
     codes: Codes  # products × numbers
     scales: Floats  # products × sources
     starts: Rows  # of each source's numbers, and the end of the last
@@ -46,25 +44,18 @@ class Packed:
     def save(self) -> Arrays:
         return vars(self)
 
+    def times(self, wish: Floats) -> Floats:
+        """The dot product of every row of a single table."""
+        out = np.empty((len(self.codes), 1), np.float32)
+        self.write([wish], np.arange(len(out)), _FIRST, out)
+        return out[:, 0]
+
     def write(self, wishes: Sequence[Floats], candidates: Rows, columns: Rows, out: Floats) -> None:
         """Each source's dot products with its wish, to its column of `out`, which has a row a candidate."""
         joined = np.zeros(self.codes.shape[1], np.float32)
         for start, wish in zip(self.starts.tolist(), wishes, strict=False):
             joined[start : start + len(wish)] = wish
         _products(self.codes, self.scales, self.starts, joined, candidates, columns, out)
-
-
-@intrinsic
-def _fetch(_: Any, address: Any) -> tuple[Any, Any]:
-    """Has the processor start on an address, and go on meanwhile. No address can fail."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading_data = [cgutils.int32_t(number) for number in (0, 3, 1)]
-        builder.call(prefetch, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *for_reading_data])
-
-    return types.void(types.int64), generate
 
 
 @compiled(read(types.int8, 2), read(types.float32, 2), ROWS, VALUES, ROWS, ROWS, GRID, dense=True)
@@ -76,9 +67,9 @@ def _products(
             later = candidates[place + AHEAD]
             if not 0 <= later < len(codes):
                 raise IndexError
-            _fetch(np.int64(scales.ctypes.data) + later * scales.strides[0])
+            fetch(scales, later * len(columns))
             for at in range(0, len(wish) + LINE, LINE):
-                _fetch(np.int64(codes.ctypes.data) + later * len(wish) + at)
+                fetch(codes, later * len(wish) + at)
         for source in range(len(columns) if place >= 0 else 0):
             product, total = candidates[place], np.float32(0)
             for at in range(np.uint64(starts[source]), np.uint64(starts[source + 1])):

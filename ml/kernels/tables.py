@@ -1,0 +1,97 @@
+"""Reading sparse tables. Indices are made unsigned where numba would otherwise test each for being negative."""
+
+import numpy as np
+from numba import types
+
+from ml.arrays import Floats, Rows
+from ml.compiling import GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, fetch
+
+
+@compiled(*TABLE, ROWS)
+def _fetch_rows(starts: Rows, columns: Rows, values: Floats, rows: Rows) -> None:
+    """So that the waits for scattered rows overlap."""
+    for row in rows:
+        fetch(starts, row)
+    for row in rows:
+        fetch(columns, starts[row])
+        fetch(values, starts[row])
+
+
+@compiled(*TABLE, ROWS, VALUES, NUMBER, types.boolean, SPACE)
+def combine_rows(
+    starts: Rows, columns: Rows, values: Floats, rows: Rows, weights: Floats, depth: int, largest: bool, space: Floats
+) -> tuple[Rows, Floats]:
+    """The distinct columns among each row's first `depth` entries, with their weighted sums or their largest."""
+    _fetch_rows(starts, columns, values, rows)
+    room = 0
+    for row in rows:
+        room += min(starts[row + 1] - starts[row], depth)
+    keys, sums, read = np.empty(room, np.int32), np.empty(room, np.float32), np.uint64(0)
+    for seed, row in enumerate(rows):
+        weight = weights[seed]
+        for at in range(np.uint64(starts[row]), np.uint64(min(starts[row + 1], starts[row] + depth))):
+            column, value = np.uint32(columns[at]), values[at] * weight
+            space[column] = max(space[column], value) if largest else space[column] + value
+            keys[read] = column
+            read += np.uint64(1)
+    found = np.uint64(0)
+    for key in keys:  # Without a branch, as the processor cannot guess which keys repeat.
+        total, space[np.uint32(key)] = space[np.uint32(key)], 0
+        keys[found], sums[found] = key, total
+        found += np.uint64(total != 0)
+    return keys[:found], sums[:found]
+
+
+@compiled(KEYS, VALUES, ROWS, SPACE)
+def look_up(keys: Rows, values: Floats, wanted: Rows, space: Floats) -> Floats:
+    """For each of `wanted`, the sum of the values under that key."""
+    for at, key in enumerate(keys):
+        space[key] += values[at]
+    found = np.empty(len(wanted), np.float32)
+    for at, key in enumerate(wanted):
+        found[at] = space[key]
+    for key in keys:
+        space[key] = 0
+    return found
+
+
+@compiled(*TABLE, ROWS, KEYS, VALUES, SPACE)
+def row_products(
+    starts: Rows, columns: Rows, values: Floats, rows: Rows, keys: Rows, weights: Floats, space: Floats
+) -> Floats:
+    """Each row's dot product with a sparse vector."""
+    for at, key in enumerate(keys):
+        space[key] += weights[at]
+    _fetch_rows(starts, columns, values, rows)
+    found = np.empty(len(rows), np.float32)
+    for place, row in enumerate(rows):
+        total = np.float32(0)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += values[at] * space[np.uint32(columns[at])]
+        found[place] = total
+    for key in keys:
+        space[key] = 0
+    return found
+
+
+@compiled(KEYS, VALUES, ROWS, ROWS, ROWS, GRID, SPACE)
+def look_up_in_each(
+    keys: Rows, values: Floats, lengths: Rows, columns: Rows, wanted: Rows, out: Floats, space: Floats
+) -> None:
+    """Writes each run's value under each of `wanted` to the run's column. A column below 0 is passed over."""
+    places = space.view(np.int32)
+    for place, key in enumerate(wanted):
+        places[key] = place + 1
+    start = 0
+    for run, column in enumerate(columns):
+        for at in range(np.uint64(start), np.uint64(start + lengths[run] if column >= 0 else start)):
+            if place := places[np.uint32(keys[at])]:
+                out[place - 1, column] = values[at]
+        start += lengths[run]
+    for place, key in enumerate(wanted):
+        if places[key] != place + 1:  # It is wanted more than once.
+            for column in columns:
+                if column >= 0:
+                    out[place, column] = out[places[key] - 1, column]
+    for key in wanted:
+        places[key] = 0

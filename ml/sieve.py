@@ -1,0 +1,48 @@
+"""A quick first pass of the rules, in a form that compiled loops can apply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ml.arrays import NO_ROWS, Codes, Floats, Mask, Rows
+from ml.compiling import scratch
+from ml.kernels.choosing import heaviest, heaviest_of_each, sift
+
+
+@dataclass(frozen=True, eq=False)
+class Sieve:
+    kinds: Codes  # each product's
+    passes: Mask  # by kind
+    unwanted: Rows
+    also: Callable[[Rows], Mask] | None = None
+
+    def __call__(self, rows: Rows) -> Mask:
+        passed = sift(np.ascontiguousarray(rows, np.int32), *self._plain())
+        return passed & self.also(rows) if self.also else passed
+
+    def narrowed(self, test: Callable[[Rows], Mask]) -> Self:
+        earlier = self.also
+        return replace(self, also=(lambda rows: earlier(rows) & test(rows)) if earlier else test)
+
+    def heaviest(self, keys: Rows, values: Floats, count: int) -> tuple[Rows, Floats]:
+        """Of the keys that pass, the `count` with the highest values, highest first and the earlier among equals."""
+        if self.also:
+            kept = self.also(keys)
+            keys, values = keys[kept], values[kept]
+        return heaviest(keys, values, count, *self._plain())
+
+    def heaviest_of_each(self, keys: Rows, values: Floats, lengths: Rows, counts: Rows, more: Rows) -> Rows:
+        """The heaviest keys of each run of entries, and then `more`, each once."""
+        if self.also:
+            kept = self.also(keys)
+            lengths = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))
+            keys, values = keys[kept], values[kept]
+        return heaviest_of_each(keys, values, lengths, counts, more, *self._plain())
+
+    def _plain(self) -> tuple[Codes, Mask, Rows, Floats]:
+        return self.kinds, self.passes, self.unwanted, scratch(len(self.kinds))
+
+
+ANYTHING = Sieve(np.empty(0, np.int32), np.empty(0, bool), NO_ROWS)

@@ -96,7 +96,9 @@ def annoy(pack: Path) -> None:
     vectors, rules = addons.RECIPES[0].fit(snapshot, Training(20)).save()["vectors"], snapshot.rules
     encoded, began = np.flatnonzero(vectors.any(axis=1)), time.process_time()
     exact, between = nearest(vectors, vectors, rules, NEIGHBOURS), time.process_time()
-    found = approximate(vectors, rules, encoded, encoded[rules.catalog.for_sale[encoded]], NEIGHBOURS, TREES)
+    found = approximate(
+        vectors, rules, encoded, encoded[rules.catalog.for_sale[encoded]], NEIGHBOURS, TREES * len(encoded)
+    )
     click.echo(f"Processor time: exact {between - began:.1f} s, Annoy {time.process_time() - between:.1f} s")
     click.echo(f"Annoy found {share_found(as_table(found or [], rules), exact):.1%} of the exact neighbours")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ml.arrays import NO_ROWS, Floats, Mask, Rows
 from ml.composing import Proposal, collection_sieve, compose
 from ml.curation import Curation
 from ml.listing import Item, Lister, Ranking
+from ml.rankings import Ranked, Rankings
 from ml.recommender import Recommender
 from ml.rules import RuleSet
 from ml.sieve import Sieve
@@ -26,10 +27,11 @@ class Answers:
     curation: Curation
     recommender: Recommender | None  # None until the first release: the fallback then answers alone
     title: Callable[[int], str]  # of a product that is newer than the recommender
+    rankings: Rankings | None = None
 
     def complements(self, query: Query, limit: int, strategy: str = BLEND) -> list[Item]:
         lister = self.lister(query)
-        items = lister.items(self.rank(query, lister.sieve(), strategy), partial(self._fallback, query), limit)
+        items = lister.items(self._ranking(lister, strategy), partial(self._fallback, query), limit)
         if len(query.anchors) == 1:
             return items
         return [item._replace(reason=item.reason.replace("this product", "a product in your cart")) for item in items]
@@ -37,21 +39,23 @@ class Answers:
     def rows(self, query: Query, limit: int) -> list[int]:
         """`complements` without the scores and reasons, which take a quarter of its time."""
         lister = self.lister(query)
-        return lister.rows(self.rank(query, lister.sieve()), partial(self._fallback, query), limit)
+        return lister.rows(self._ranking(lister), partial(self._fallback, query), limit)
 
     def proposal(self, anchor: int, strategy: str = BLEND, kept: Rows = NO_ROWS) -> Proposal:
         """The anchor's best collection, or the best that starts with those of `kept` that are valid."""
         lister = self.lister(Query(np.array([anchor])))
-        return self._proposal(lister, self.rank(lister.query, collection_sieve(lister), strategy), strategy, kept)
-
-    def list_and_proposal(self, anchor: int, limit: int) -> tuple[Rows, Proposal]:
-        """Both of `blend`'s answers for an anchor, from one ranking where no constraint tells them apart."""
-        lister = self.lister(Query(np.array([anchor])))
-        ranking = self.rank(lister.query, lister.sieve())
-        rows = np.array(lister.rows(ranking, partial(self._fallback, lister.query), limit), np.intp)
         if self.rules.constraints_for(anchor).narrow:
-            return rows, self.proposal(anchor)
-        return rows, self._proposal(lister, ranking, BLEND, NO_ROWS)
+            return self._proposal(lister, self.rank(lister.query, collection_sieve(lister), strategy), strategy, kept)
+        return self._proposal(lister, self._ranking(lister, strategy), strategy, kept)
+
+    def ahead(self, anchor: int, limit: int) -> tuple[Ranked, Rows, Proposal]:
+        """What a release keeps of an anchor: its ranking, and the list and the proposal that this gives today."""
+        assert self.recommender
+        lister, ranked = self.lister(Query(np.array([anchor]))), self.recommender.blend.rank_ahead(anchor, self.rules)
+        ranking = self._ranking(lister, ahead=ranked)
+        rows = np.array(lister.rows(ranking, partial(self._fallback, lister.query), limit), np.intp)
+        narrow = self.rules.constraints_for(anchor).narrow
+        return ranked, rows, self.proposal(anchor) if narrow else self._proposal(lister, ranking, BLEND, NO_ROWS)
 
     def alternatives(self, anchor: int, others: Rows, limit: int, among: Mask | None = None) -> Rows:
         """What could join the anchor's collection beside the other members, best first, perhaps only `among` some."""
@@ -93,6 +97,19 @@ class Answers:
             if among.any():
                 return self.recommender.lookalikes(self.title(product), np.flatnonzero(among))
         return self.recommender.lookalikes(self.title(product), np.arange(size))
+
+    def _ranking(self, lister: Lister, strategy: str = BLEND, ahead: Ranked | None = None) -> Ranking:
+        query, sieve = lister.query, lister.sieve()
+        if self.recommender and strategy == BLEND and len(query.anchors) == 1 and not query.personal:
+            anchor = int(query.anchors[0])
+            ahead = ahead or self._ranked_ahead(anchor)
+            if ahead and (entries := ahead.left(sieve)) is not None:
+                return self.recommender.blend.recalled(anchor, entries)
+        return self.rank(query, sieve, strategy)
+
+    @cached_property
+    def _ranked_ahead(self) -> Callable[[int], Ranked | None]:
+        return self.rankings.under(self.rules) if self.rankings else lambda anchor: None
 
     def _proposal(self, lister: Lister, ranking: Ranking, strategy: str, kept: Rows) -> Proposal:
         anchor = int(lister.query.anchors[0])

@@ -35,10 +35,16 @@ def place_in_run(keys: Codes) -> Rows:
     return position - np.maximum.accumulate(np.where(starts, position, 0))
 
 
+def grouped(keys: Codes) -> list[Rows]:
+    """The positions of each distinct key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
+
+
 def by_anchor(score: Callable[[int, Rows], Floats], anchors: Rows, others: Rows) -> Floats:
     """Scores pairs with one call for each distinct anchor."""
-    scores, order = np.empty(len(anchors), np.float32), np.argsort(anchors, kind="stable")
-    for pairs in np.split(order, np.flatnonzero(np.diff(anchors[order])) + 1) if len(anchors) else ():
+    scores = np.empty(len(anchors), np.float32)
+    for pairs in grouped(anchors):
         scores[pairs] = score(int(anchors[pairs[0]]), others[pairs])
     return scores
 

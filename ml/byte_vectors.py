@@ -12,6 +12,7 @@ from numba import types
 
 from ml.arrays import Arrays, Codes, Floats, Rows
 from ml.compiling import GRID, ROWS, VALUES, compiled, fetch, read
+from ml.spilling import spilled
 
 LINE = 64  # bytes that the processor fetches at a time
 STEP = 32  # numbers that it multiplies at a time
@@ -35,7 +36,7 @@ class ByteVectors:
             for number, (start, table) in enumerate(zip(starts, tables, strict=False)):
                 scale = scales[batch, number] = np.abs(table[batch]).max(axis=1, initial=0) / 127
                 codes[batch, start : start + table.shape[1]] = np.rint(table[batch] / (scale[:, None] + 1e-30))
-        return cls(codes, scales, starts)
+        return cls(spilled(codes), scales, starts)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

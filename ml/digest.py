@@ -1,6 +1,6 @@
 """Every anchor's list and proposed collection, made at refresh so that coverage and comparisons are look-ups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +11,7 @@ from ml.arrays import Arrays, Floats, Mask, Rows, nest, unnest
 from ml.crew import ALONE, Crew, part
 from ml.curation import Curation
 from ml.parallel import across_cores
+from ml.rankings import Ranked, Rankings, flattened
 from ml.recommender import Recommender
 from ml.rules import MOST_MEMBERS, RuleSet
 from ml.stages import Stage
@@ -30,6 +31,7 @@ class Digest:
     confidence: Floats
     sales: Floats  # each product's orders, by which anchors are weighed
     anchors: Table  # the reverse index: by product, the anchors whose list holds it, valued by minus its place
+    rankings: Rankings
 
     @classmethod
     def make(
@@ -44,20 +46,29 @@ class Digest:
             for number, shard in enumerate(shards, 1)
         ]
         stages = Stage(lambda share, step: progress(share)).parts([1] * count)
-        for shard, made, stage in zip(shards, started, stages, strict=True):
-            lists[shard], proposals[shard], confidence[shard] = made(stage)
+        *columns, entries, sizes = zip(*(made(stage) for made, stage in zip(started, stages, strict=True)), strict=True)
+        lists[anchors], proposals[anchors], confidence[anchors] = map(np.concatenate, columns)
         holders, places = np.nonzero(lists >= 0)
         reverse = Table.of_entries(lists[holders, places], holders, -places.astype(np.float32), size)
-        return cls(lists, proposals, confidence, sales, reverse)
+        return cls(
+            lists,
+            proposals,
+            confidence,
+            sales,
+            reverse,
+            Rankings.of(answers.rules, anchors, entries, np.concatenate(sizes)),
+        )
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
         plain = {name: array for name, array in arrays.items() if "." not in name}
-        return cls(**plain, anchors=Table.load(unnest("anchors", arrays)))
+        return cls(
+            **plain, anchors=Table.load(unnest("anchors", arrays)), rankings=Rankings.load(unnest("rankings", arrays))
+        )
 
     def save(self) -> Arrays:
-        plain = {name: array for name, array in vars(self).items() if name != "anchors"}
-        return {**plain, **nest("anchors", self.anchors.save())}
+        plain = {name: array for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        return {**plain, **nest("anchors", self.anchors.save()), **nest("rankings", self.rankings.save())}
 
     def exposure(self) -> Rows:
         """For each product, how many anchors have it among their first five."""
@@ -78,13 +89,17 @@ class Digest:
 @part
 def digest_shard(
     rules: RuleSet, curation: Curation, recommender: Recommender, anchors: Rows, stage: Stage
-) -> tuple[Rows, Rows, Floats]:
+) -> tuple[Rows, Rows, Floats, Rows, Rows]:
     answers, progress = Answers(rules, curation, recommender, str), stage.step("Making lists and collections")
     lists, proposals, confidence = _blank(len(anchors))
-    made = across_cores(lambda anchor: answers.list_and_proposal(anchor, LENGTH), anchors.tolist(), progress)
-    for at, (rows, (members, sureness)) in enumerate(made):
-        lists[at, : len(rows)], proposals[at, : len(members)], confidence[at] = rows, members, sureness
-    return lists, proposals, confidence
+
+    def rankings() -> Iterator[Ranked]:
+        made = across_cores(lambda anchor: answers.ahead(anchor, LENGTH), anchors.tolist(), progress)
+        for at, (ranked, rows, (members, sureness)) in enumerate(made):
+            lists[at, : len(rows)], proposals[at, : len(members)], confidence[at] = rows, members, sureness
+            yield ranked
+
+    return lists, proposals, confidence, *flattened(rankings())
 
 
 def _blank(size: int) -> tuple[Rows, Rows, Floats]:

@@ -11,12 +11,26 @@ SCORES_A_BATCH = 8_000_000
 STRIPE = 16
 Found = list[tuple[Rows, Rows, Floats]]  # anchors, their neighbours and the scores, in parts
 
+_NONE: Found = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
+
 # Exact search multiplies whole matrices, so Annoy is faster only if it looks at a small part of a large catalog.
 LARGE_CATALOG = 200_000
-LARGEST_SEARCH = 0.02  # search_k, as a share of the catalog
+LARGEST_SEARCH = 8000  # search_k
+MOST_SECONDS = 300  # for `listed_if_quick`
+ANNOY_SECONDS = 6e-4  # a product
 TREES = 16
 SAMPLE = 300
 WANTED_SHARE = 0.985  # of the sample's exact neighbours, so that 98% of all are found
+
+
+def listed_if_quick(vectors: Floats, rules: RuleSet, count: int) -> Table:
+    """`nearest` by cosine over the whole catalog, or an empty table, so that the time never grows as its square."""
+    if len(vectors) < LARGE_CATALOG:
+        return nearest(vectors, vectors, rules, count)
+    known = np.flatnonzero(vectors.any(axis=1))
+    affordable = len(vectors) * ANNOY_SECONDS <= MOST_SECONDS
+    found = approximate(vectors, rules, known, known, count * 5 // 4, LARGEST_SEARCH) if affordable else None
+    return as_table(found or _NONE, rules)
 
 
 def nearest(left: Floats, right: Floats, rules: RuleSet, count: int) -> Table:
@@ -27,13 +41,10 @@ def nearest(left: Floats, right: Floats, rules: RuleSet, count: int) -> Table:
     """
     anchors = np.flatnonzero(left.any(axis=1))
     known, for_sale = right.any(axis=1), rules.catalog.for_sale
-    found: Found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))]
+    found = _NONE.copy()
     for among, wanted in ((known & for_sale, count), (known & ~for_sale, max(count // 4, 1))):
         if among.any():
-            others = np.flatnonzero(among)
-            by_cosine = left is right and len(others) >= LARGE_CATALOG and _of_length_one(right[others])
-            quick = approximate(right, rules, anchors, others, wanted, LARGEST_SEARCH) if by_cosine else None
-            found += quick or _exact(left, right, rules, anchors, others, wanted)
+            found += _exact(left, right, rules, anchors, np.flatnonzero(among), wanted)
     return as_table(found, rules)
 
 
@@ -44,16 +55,14 @@ def as_table(found: Found, rules: RuleSet) -> Table:
 
 
 def seconds_to_list(products: int, width: int) -> float:
-    """About how long `nearest` takes on two cores, for a model that must leave time for it."""
+    """About how long `listed_if_quick` takes on two cores, for a model that must leave time for it."""
+    if products >= LARGE_CATALOG:
+        return products * ANNOY_SECONDS * (products * ANNOY_SECONDS <= MOST_SECONDS)
     return products**2 * (1.2e-9 + 2.2e-11 * width) + products * 3e-5
 
 
-def _of_length_one(vectors: Floats) -> bool:
-    return bool(np.allclose(np.vecdot(vectors, vectors), 1, atol=1e-2))
-
-
-def approximate(vectors: Floats, rules: RuleSet, anchors: Rows, others: Rows, count: int, limit: float) -> Found | None:
-    """Cosine neighbours by Annoy, or None if finding 98% of them takes a search_k above `limit` times `others`."""
+def approximate(vectors: Floats, rules: RuleSet, anchors: Rows, others: Rows, count: int, limit: int) -> Found | None:
+    """Cosine neighbours by Annoy, or None if finding 98% of them takes a search_k above `limit`."""
     index = AnnoyIndex(vectors.shape[1], "angular")
     index.set_seed(0)
     for place, product in enumerate(others):
@@ -69,7 +78,7 @@ def approximate(vectors: Floats, rules: RuleSet, anchors: Rows, others: Rows, co
     sample = anchors[:: len(anchors) // SAMPLE + 1]
     exact = as_table(_exact(vectors, vectors, rules, sample, others, count), rules)
     search_k = 2 * TREES * count
-    while search_k <= limit * len(others):
+    while search_k <= limit:
         if share_found(as_table([search(anchor, search_k) for anchor in sample], rules), exact) >= WANTED_SHARE:
             return [search(anchor, search_k) for anchor in anchors]
         search_k *= 2
@@ -88,7 +97,7 @@ def share_found(found: Table, exact: Table) -> float:
 def _exact(left: Floats, right: Floats, rules: RuleSet, anchors: Rows, others: Rows, count: int) -> Found:
     anchors = anchors[np.argsort(rules.kind[anchors], kind="stable")]
     padding = -len(others) % STRIPE
-    others = np.pad(others, (0, padding))
+    others = np.pad(others, (0, padding)).astype(np.int32)
     vectors = np.ascontiguousarray(right[others].T, np.float32)
     other_kinds = rules.kind[others]
     step = max(SCORES_A_BATCH // len(others), 32)
@@ -102,7 +111,13 @@ def _exact(left: Floats, right: Floats, rules: RuleSet, anchors: Rows, others: R
             penalty = np.where(rules.kind_blocks(kind), np.float32(-np.inf), np.float32(0))
             scores[first : first + length] += penalty[other_kinds]
         top = top_columns(scores, count)
-        found.append((batch.repeat(top.shape[1]), others[top].ravel(), np.take_along_axis(scores, top, 1).ravel()))
+        found.append(
+            (
+                batch.astype(np.int32).repeat(top.shape[1]),
+                others[top].ravel(),
+                np.take_along_axis(scores, top, 1).ravel(),
+            )
+        )
     return found
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, best, by_anchor, nest, unnest
 from ml.blend.model import Blend
+from ml.blend.reasons import REASONS
 from ml.listing import Ranking
 from ml.session.model import SessionModel
 from ml.sieve import Sieve
@@ -23,6 +24,7 @@ from ml.twins.model import TwinModel
 
 PROPOSALS = 300  # of a strategy that is one source
 STAND_INS = 3
+_REASONS = [reason.evidence for reason in REASONS]  # a release keeps reasons by their numbers
 _QUICK: tuple[type[Source], ...] = (Neighbours, Shelves, BestSellers, Vectors, SimilarVisits, SharedWords)
 _NEURAL: tuple[type[Source], ...] = (SessionModel, TwinModel, CollectionModel)
 LOADERS: dict[str, Callable[[Arrays], Source]] = {kind.__name__: kind.load for kind in _QUICK + _NEURAL}
@@ -43,8 +45,8 @@ class Recommender:
     def load(cls, arrays: Arrays, contents: Mapping[str, Any]) -> Self:
         sources = {name: LOADERS[kind](unnest(name, arrays)) for name, kind in contents["sources"].items()}
         blend = Blend.load(unnest(BLEND, arrays), {name: sources[name] for name in contents["voices"]})
-        if contents["features"] != blend.pool.features:
-            raise ValueError("The ranker was trained on other features.")
+        if contents["features"] != blend.pool.features or contents["reasons"] != _REASONS:
+            raise ValueError("The ranker was made with other features or reasons.")
         return cls(sources, blend, contents["left_out"])
 
     def save(self) -> tuple[Arrays, dict[str, Any]]:
@@ -52,7 +54,7 @@ class Recommender:
         parts: dict[str, Source | Blend] = {**self.sources, BLEND: self.blend}
         arrays = {key: array for name, part in parts.items() for key, array in nest(name, part.save()).items()}
         kinds = {name: kind_of(source) for name, source in self.sources.items()}
-        ranker = {"voices": list(self.blend.pool.sources), "features": self.blend.pool.features}
+        ranker = {"voices": list(self.blend.pool.sources), "features": self.blend.pool.features, "reasons": _REASONS}
         return arrays, {"sources": kinds, **ranker, "left_out": dict(self.left_out)}
 
     def __len__(self) -> int:

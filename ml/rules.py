@@ -1,13 +1,13 @@
 """The one check of whether two products may be shown together."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Codes, Mask, Rows
+from ml.arrays import NO_ROWS, Codes, Mask, Rows, grouped
 from ml.catalog import Catalog
 from ml.sieve import Sieve
 from ml.tree import CACHED_BYTES, Relation, Tree
@@ -141,6 +141,10 @@ class RuleSet:
         passes[-1] = False
         return Sieve(self._kind_on_show, passes, np.ascontiguousarray(unwanted, np.int64))
 
+    def sieve_with_withheld(self, anchors: Rows) -> Sieve | None:
+        """The sieve as it would be if everything were for sale and nothing hidden, or None if that is so."""
+        return replace(self.sieve(anchors), kinds=self._every_kind) if self._withholds else None
+
     def constraints_for(self, anchor: int) -> Constraints:
         return self.constraints.get(int(self.tree.root[self.catalog.category[anchor]]), Constraints())
 
@@ -188,6 +192,14 @@ class RuleSet:
         blocks[self.hidden] = Block.HIDDEN
         blocks[~self.catalog.for_sale] = Block.NOT_FOR_SALE
         return blocks
+
+    @cached_property
+    def _withholds(self) -> bool:
+        return bool(self._withheld.any())
+
+    @cached_property
+    def _every_kind(self) -> Codes:
+        return self.kind.astype(np.int32)
 
     @cached_property
     def _kind_on_show(self) -> Codes:

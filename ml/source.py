@@ -21,6 +21,10 @@ class Query:
     viewed: Rows = field(default_factory=lambda: NO_ROWS)
     bought: Rows = field(default_factory=lambda: NO_ROWS)
 
+    @property
+    def personal(self) -> bool:
+        return len(self.viewed) + len(self.bought) > 0
+
 
 @dataclass(frozen=True)
 class Epoch:

@@ -9,7 +9,9 @@ from ml.arrays import Arrays, Floats, Rows, place_in_run
 from ml.compiling import scratch
 from ml.kernels import tables
 from ml.sieve import ANYTHING, Sieve
+from ml.spilling import spilled
 
+_ROWS_A_SORT, _PLACE_BITS = 64, 25  # with a value's 32, they fill an integer; a row may have 33M entries
 WHOLE = 2**40  # a depth that no row reaches
 
 
@@ -38,17 +40,28 @@ class Table:
 
     @classmethod
     def of_entries(cls, rows: Rows, columns: Rows, values: Floats, height: int) -> Self:
-        values = values.astype(np.float32)
-        # Row and value as one integer that sorts as they do, which is several times faster than sorting by both.
-        bits = (-values).view(np.int32).astype(np.int64)
-        order = np.argsort((rows.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
+        order = np.argsort(rows, kind="stable")
         starts = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=height))])
-        return cls(starts, columns[order].astype(np.int32), values[order])
+        return cls._sorted(starts, columns.astype(np.int32)[order], values.astype(np.float32)[order])
 
     @classmethod
     def of_matrix(cls, matrix: Any) -> Self:
-        entries = matrix.tocoo()
-        return cls.of_entries(entries.row, entries.col, entries.data, matrix.shape[0])
+        rows = matrix.tocsr()
+        return cls._sorted(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32))
+
+    @classmethod
+    def _sorted(cls, starts: Rows, columns: Rows, values: Floats) -> Self:
+        """Row, value and place are sorted as one integer, which is several times faster than sorting by each."""
+        for first in range(0, len(starts) - 1, _ROWS_A_SORT):
+            own = starts[first : first + _ROWS_A_SORT + 1]
+            block, lengths = slice(own[0], own[-1]), np.diff(own)
+            begins = (own[:-1] - own[0]).repeat(lengths)
+            bits = (-values[block]).view(np.int32).astype(np.int64)
+            keys = (np.arange(len(lengths)) << 32).repeat(lengths) + (bits ^ (bits >> 31 & 0x7FFFFFFF))
+            keys = np.sort((keys << _PLACE_BITS) + np.arange(len(keys)) - begins)
+            order = begins + (keys & (1 << _PLACE_BITS) - 1)
+            columns[block], values[block] = columns[block][order], values[block][order]
+        return cls(starts, spilled(columns), spilled(values))
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

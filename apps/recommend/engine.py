@@ -46,7 +46,13 @@ class Engine:
     @cached_property
     def answers(self) -> Answers:
         recommender = self.release.contents.recommender if self.release else None
-        answers = Answers(self.rules, self.curation, recommender, self.shelf.products["title"].__getitem__)
+        answers = Answers(
+            self.rules,
+            self.curation,
+            recommender,
+            self.shelf.products["title"].__getitem__,
+            self.digest and self.digest.rankings,
+        )
         return letting_stand_ins_in(answers) if self.stand_ins_unasked else answers
 
     @property

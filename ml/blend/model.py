@@ -1,19 +1,22 @@
 """`blend` as it is served."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ml.arrays import Arrays, Floats, Rows, by_anchor, nest, unnest
+from ml.arrays import Arrays, Codes, Floats, Rows, by_anchor, nest, unnest
 from ml.blend.network import Network, inputs
 from ml.blend.pool import Pool
-from ml.blend.reasons import Explainer
+from ml.blend.reasons import Explainer, say
 from ml.blend.traits import Traits
 from ml.byte_vectors import ByteVectors
 from ml.listing import Ranking
+from ml.rankings import ENTRY, Ranked
+from ml.rules import RuleSet
 from ml.sieve import Sieve
 from ml.source import Query, Source
 
@@ -46,20 +49,45 @@ class Blend:
 
     def rank(self, query: Query, sieve: Sieve) -> Ranking:
         rows = self.pool.candidates(query, sieve)
+        scores, reasons, given = self._weigh(query, rows)
+        return Ranking(
+            rows,
+            scores,
+            lambda shown: list(map(say, reasons(shown).tolist())),
+            lambda shown: sigmoid(self._judged(given[shown, : len(self.scale)])),
+        )
+
+    def rank_ahead(self, anchor: int, rules: RuleSet) -> Ranked:
+        """An anchor's ranking for a shopper without a history, with what would join it if stock returned."""
+        query = Query(np.array([anchor]))
+        rows = on_show = self.pool.candidates(query, rules.sieve(query.anchors))
+        if wider := rules.sieve_with_withheld(query.anchors):
+            rows = self.pool.candidates(query, wider, beside=on_show)
+        scores, reasons, _ = self._weigh(query, rows)
+        order, entries = np.argsort(-scores, kind="stable"), np.empty(len(rows), ENTRY)
+        entries["row"], entries["score"], entries["reason"] = rows[order], scores[order], reasons(order)
+        return Ranked(entries, len(on_show))
+
+    def recalled(self, anchor: int, entries: NDArray[np.void]) -> Ranking:
+        rows = entries["row"].astype(np.intp)
+        return Ranking(
+            rows,
+            entries["score"],
+            lambda shown: list(map(say, entries["reason"][shown].tolist())),
+            lambda shown: sigmoid(self.log_odds(anchor, rows[shown])),
+        )
+
+    def _weigh(self, query: Query, rows: Rows) -> tuple[Floats, Callable[[Rows], Codes], Floats]:
+        """The candidates' scores, the way to the reasons for some of them, and the network's inputs."""
         raw = self.pool.raw(query, rows)
         given = inputs(raw, self.scale, len(self.pool.sources))
 
-        def explain(shown: Rows) -> list[str]:
-            if len(shown) == 0:
-                return []
-            theirs, usual = given.take(shown, 0), np.full(len(given), 1 / len(given), np.float32) @ given
+        def reasons(shown: Rows) -> Codes:
+            theirs, usual = given.take(shown, 0), np.full(len(given), 1 / (len(given) or 1), np.float32) @ given
             return self._explainer(raw.take(shown, 0), self.ranker.slopes(theirs) * (theirs - usual))
 
-        def chances(shown: Rows) -> Floats:
-            return sigmoid(self._judged(given[shown, : raw.shape[1]]))
-
-        personal = len(query.viewed) or len(query.bought)  # Such lists differ from each other by themselves.
-        return Ranking(rows, self.ranker(given) - (0 if personal else self.damping[rows]), explain, chances)
+        # Personal lists differ from each other by themselves.
+        return self.ranker(given) - (0 if query.personal else self.damping.take(rows)), reasons, given
 
     def log_odds(self, anchor: int, others: Rows) -> Floats:
         return self._judged(inputs(self.pool.raw(Query(np.array([anchor])), others), self.scale, 0))

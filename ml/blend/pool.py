@@ -96,9 +96,9 @@ class Pool:
         plain = [PLAIN_WEIGHTS.get(name, 0.0) for name in traits.NAMES]
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
-    def candidates(self, query: Query, sieve: Sieve) -> Rows:
+    def candidates(self, query: Query, sieve: Sieve, beside: Rows = NO_ROWS) -> Rows:
         plan = self._plan
-        more = np.concatenate([NO_ROWS, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
+        more = np.concatenate([beside, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
         return sieve.heaviest_of_each(*self._found(query), plan.counts, more)
 
     def raw(self, query: Query, candidates: Rows) -> Floats:

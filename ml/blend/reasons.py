@@ -1,13 +1,17 @@
 """Says in shop words what moved a candidate's score the most, of the things that are true of it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
-from ml.arrays import Floats
+from ml.arrays import Codes, Floats, Rows
+from ml.compiling import KEYS, ROWS, VALUES, compiled, read
 
 NOTHING_IN_PARTICULAR = "More from the shop"
+_NUMBER_BITS = 6
 
 
 class Reason(NamedTuple):
@@ -80,22 +84,36 @@ REASONS = (
 class Explainer:
     def __init__(self, features: Sequence[str], inputs: Sequence[str]) -> None:
         """`inputs` names the feature behind each of the network's inputs."""
-        self._reasons = [reason for reason in REASONS if reason.evidence in features]
-        self._evidence = np.array([features.index(reason.evidence) for reason in self._reasons], np.intp)
-        self._least = np.array([reason.least for reason in self._reasons], np.float32)
-        credits = [[name in (reason.evidence, *reason.credited) for name in inputs] for reason in self._reasons]
-        self._credit = np.array(credits).T * np.array([reason.share for reason in self._reasons], np.float32)
+        reasons = [reason for reason in REASONS if reason.evidence in features]
+        self._numbers = np.array([REASONS.index(reason) + 1 for reason in reasons], np.int32)
+        self._counts = np.array(["{n}" in reason.words for reason in reasons], np.int32) << _NUMBER_BITS
+        self._evidence = np.array([features.index(reason.evidence) for reason in reasons], np.intp)
+        self._least = np.array([reason.least for reason in reasons], np.float32)
+        credits = [[name in (reason.evidence, *reason.credited) for name in inputs] for reason in reasons]
+        self._credit = np.array(credits).T * np.array([reason.share for reason in reasons], np.float32)
 
-    def __call__(self, raw: Floats, moves: Floats) -> list[str]:
-        """`moves` is candidates × inputs: how far each input lifted the candidate above the usual one."""
-        evidence = raw.take(self._evidence, 1)
-        weights = (moves @ self._credit) * (evidence >= self._least)
-        chosen = np.arange(len(raw)), weights.argmax(axis=1)
-        found = zip(chosen[1].tolist(), evidence[chosen].tolist(), weights[chosen].tolist(), strict=True)
-        return [_say(self._reasons[index], n) if weight > 0 else NOTHING_IN_PARTICULAR for index, n, weight in found]
+    def __call__(self, raw: Floats, moves: Floats) -> Codes:
+        """Codes for `say`. `moves` is candidates × inputs: how far each input lifted one above the usual candidate."""
+        return _weightiest(raw, moves @ self._credit, self._evidence, self._least, self._numbers, self._counts)
 
 
-def _say(reason: Reason, value: float) -> str:
-    if "{" not in reason.words:
-        return reason.words
-    return reason.for_one if round(value) == 1 else reason.words.format(n=f"{round(value):,}")
+@compiled(read(types.float32, 2), read(types.float32, 2), ROWS, VALUES, KEYS, KEYS)
+def _weightiest(raw: Floats, weights: Floats, evidence: Rows, least: Floats, numbers: Codes, counts: Codes) -> Codes:
+    codes = np.zeros(len(raw), np.int32)
+    for place in range(len(raw)):
+        most = np.float32(0)
+        for reason in range(len(evidence)):
+            value = raw[place, evidence[reason]]
+            if weights[place, reason] > most and value >= least[reason]:
+                most, codes[place] = weights[place, reason], numbers[reason] + counts[reason] * int(value + 0.5)
+    return codes
+
+
+@lru_cache(maxsize=4096)
+def say(code: int) -> str:
+    """A code is a reason's number, or 0 for none, with its count above that."""
+    count, number = divmod(code, 1 << _NUMBER_BITS)
+    if not number:
+        return NOTHING_IN_PARTICULAR
+    reason = REASONS[number - 1]
+    return reason.for_one if count == 1 else reason.words.format(n=f"{count:,}")

@@ -112,7 +112,7 @@ class Traits:
             rows, weights = seeds.of(query)
             if len(rows):
                 _tastes(self.keys.take(rows, 0), weights, self.rarity, keys, first, out, space)
-        if len(query.viewed) or len(query.bought):
+        if query.personal:
             out[:, _VIEWS], out[:, _VIEWS + 1] = len(Seeds.VIEWED.of(query)[0]), len(query.bought)
 
     def lifts(self, product: int, keys: Codes) -> Floats:

@@ -85,13 +85,14 @@ def look_up_in_each(
     start = 0
     for run, column in enumerate(columns):
         for at in range(np.uint64(start), np.uint64(start + lengths[run] if column >= 0 else start)):
-            if place := places[np.uint32(keys[at])]:
-                out[place - 1, column] = values[at]
+            marked = places[np.uint32(keys[at])]
+            if marked:
+                out[marked - 1, column] = values[at]
         start += lengths[run]
     for place, key in enumerate(wanted):
         if places[key] != place + 1:  # It is wanted more than once.
-            for column in columns:
-                if column >= 0:
-                    out[place, column] = out[places[key] - 1, column]
+            for other in columns:
+                if other >= 0:
+                    out[place, other] = out[places[key] - 1, other]
     for key in wanted:
         places[key] = 0

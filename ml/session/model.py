@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Rows, best
+from ml.arrays import Arrays, Floats, Rows
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.habits import Multiplying
@@ -35,13 +35,7 @@ class SessionModel(Multiplying):
         return {field.name: getattr(self, field.name) for field in fields(SessionModel)}
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        scores = self.vectors @ self.wish(query)
-        top = best(scores, 4 * count)
-        top = top[sieve(top)]
-        if len(top) >= count:
-            return top[:count]
-        allowed = np.flatnonzero(sieve(np.arange(len(scores))))
-        return allowed[best(scores[allowed], count)]
+        return self.search(query, count, sieve)
 
     def wish(self, query: Query) -> Floats:
         """The vector that candidates are multiplied by. A cart's anchor is the mean of its products."""

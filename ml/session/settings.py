@@ -11,7 +11,7 @@ class Sampling:
     ordered_only: bool = False  # step 3 as written: keep only targets bought within a day
     companions: int = 200  # step 4; 0 lets any pair through
     targets: int = 5  # at most, for one anchor
-    anchors: int = 1_000_000  # at most, the newest
+    anchors: int = 2_500_000  # at most, the newest
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Settings:
     ordered_weight: float = 3.0
     batch: int = 512
     epochs: float = 20
+    long_log_epochs: float = 5  # from a million examples
     rate: float = 1e-3
     row_rate: float | None = 0.15  # Adagrad for the base vectors; None leaves them to Adam
     dropout: float = 0.25

@@ -17,7 +17,7 @@ from ml.session.settings import Settings
 from ml.snapshot import DAY, Snapshot
 from ml.source import Training, Unsupported
 
-LEAST_EXAMPLES = 200
+LEAST_EXAMPLES, LONG_LOG = 200, 1_000_000
 VALIDATION_SHARE, MOST_VALIDATION = 0.05, 4000
 STRANGERS = 0.1  # of examples lose their purchases, since many requests come without any
 FEATURE_SPREAD = 0.15
@@ -34,7 +34,8 @@ def fit(snapshot: Snapshot, training: Training, settings: Settings) -> "FittedSe
     if settings.pictures and features is not None:
         _start_from(features, network.m.weight.data)
     learner = Learner(network, settings, len(examples))
-    return learner.learn(examples, snapshot.rules, run, settings.epochs)
+    epochs = min(settings.epochs, settings.long_log_epochs) if len(examples) >= LONG_LOG else settings.epochs
+    return learner.learn(examples, snapshot.rules, run, epochs)
 
 
 def starting_features(snapshot: Snapshot) -> Floats | None:
@@ -61,7 +62,7 @@ def _examples(snapshot: Snapshot, run: Run, settings: Settings) -> Examples:
             f"It needs {LEAST_EXAMPLES} views or purchases that led to a complementary product, "
             f"and the shop has {len(examples)}."
         )
-    run.training.learned_from = f"{len(examples):,} views or purchases that led to another product"
+    run.training.learned_from = f"{len(examples.targets.values):,} pairs from {len(examples):,} views or purchases"
     return examples
 
 
@@ -97,7 +98,9 @@ class Learner:
     def learn(self, examples: Examples, rules: RuleSet, run: Run, epochs: float) -> "FittedSession":
         settings = self.settings
         lesson = SessionLesson(self.network, *split(examples, self.newest), rules, settings, run.random)
-        schedule = Schedule(self.batch, epochs, anneal=settings.anneal)
+        # Within one epoch of a long log, the validation loss moves less than its noise.
+        checks = {"check_every": len(lesson)} if len(lesson) >= LONG_LOG * 0.9 else {}
+        schedule = Schedule(self.batch, epochs, anneal=settings.anneal, **checks)
         run.train(lesson, self.optimizers, schedule, reserve=EXPORT_SECONDS * len(rules.catalog))
         self.newest = int(examples.time.max())
         return FittedSession(**self.network.export().save(), learner=self)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from ml.arrays import NO_ROWS, Floats, Rows, best
 from ml.byte_vectors import ByteVectors
@@ -16,6 +15,7 @@ from ml.sources.categories import stocked
 from ml.sources.cooccurrence import NO_EVIDENCE
 from ml.sources.seeds import Seeds
 from ml.sources.vectors import Vectors
+from ml.spilling import spilled
 from ml.table import Table
 
 WIDTH = 64
@@ -25,16 +25,19 @@ SEARCHED = 12_000  # in a larger catalog, neighbours are sought among the best o
 SHORTLIST = 3000
 
 
+def _kept(vectors: Floats) -> Floats:
+    return spilled(np.ascontiguousarray(vectors, np.float32))
+
+
 def _with_neighbours(left: Floats, right: Floats, snapshot: Snapshot) -> Vectors:
-    left, right = np.ascontiguousarray(left, np.float32), np.ascontiguousarray(right, np.float32)
-    among = np.zeros_like(right)
+    among = np.zeros(right.shape, np.float32)
     rows = best(stocked(snapshot).standing, SEARCHED)
     among[rows] = right[rows]
     return Vectors(left, right, Seeds.ANCHORS, nearest(left, among, snapshot.rules, NEAR))
 
 
 def _with_shortlist(vectors: Floats, seeds: Seeds, shortlist: Rows, weights: Floats) -> Vectors:
-    vectors, size = np.ascontiguousarray(vectors, np.float32), len(vectors)
+    size = len(vectors)
     weighted = ByteVectors.of([vectors[shortlist] * weights[:, None]], len(shortlist))
     return Vectors(
         vectors, vectors, seeds, Table.of_matrix(sparse.csr_matrix((size, size))), shortlist.astype(np.int32), weighted
@@ -46,21 +49,21 @@ def meanings(content: Content) -> Floats:
     vectors = texts.topics(content) if content.text_vectors is None else content.text_vectors
     if not vectors.any():
         return np.zeros((len(content.titles), 0), np.float32)
-    return texts.compact(vectors, 3 * texts.WIDTH)
+    return _kept(texts.compact(vectors, 3 * texts.WIDTH))
 
 
 @derived
 def looks(content: Content) -> Floats:
     if content.picture_vectors is None or not content.picture_vectors.any():
         return np.zeros((len(content.titles), 0), np.float32)
-    return texts.compact(content.picture_vectors, WIDTH)
+    return _kept(texts.compact(content.picture_vectors, WIDTH))
 
 
 def text_likeness(snapshot: Snapshot, training: Training) -> Vectors:
     vectors = meanings(snapshot.content)
     if not vectors.any():
         raise Unsupported("It needs titles or descriptions that share words.")
-    vectors = texts.unit(vectors[:, :WIDTH])
+    vectors = _kept(texts.unit(vectors[:, :WIDTH]))
     return _with_neighbours(vectors, vectors, snapshot)
 
 
@@ -88,8 +91,9 @@ def pairings(snapshot: Snapshot, training: Training) -> Vectors:
     white = traits @ (directions / np.sqrt(spread + ridge + 1e-9))
     correlation, directions = np.linalg.eigh(white.T @ (strength @ white) / strength.sum())
     main = np.argsort(-np.abs(correlation))[:WIDTH]
-    right = np.ascontiguousarray(white @ directions[:, main], np.float32)
-    left = right * correlation[main].astype(np.float32)
+    right = _kept(white @ directions[:, main])
+    del traits, white
+    left = _kept(right * correlation[main].astype(np.float32))
     return _with_neighbours(left, right, snapshot)
 
 
@@ -102,12 +106,12 @@ def _factors(snapshot: Snapshot) -> Floats:
         raise Unsupported(NO_EVIDENCE)
     uses = m.sums(held, 0)
     held = m.scaled(held, rows=m.sums(held, 1) ** -0.4, columns=(uses + 2) ** -0.3)
-    _, strength, right = randomized_svd(held, min(WIDTH, min(held.shape) - 1), n_iter=4, random_state=0)
-    return np.ascontiguousarray(right.T * np.sqrt(strength), np.float32)
+    _, strength, right = m.main_axes(held, min(WIDTH, min(held.shape) - 1), rounds=4)
+    return _kept(right.T * np.sqrt(strength))
 
 
 def shared_taste(snapshot: Snapshot, training: Training) -> Vectors:
-    return _with_shortlist(texts.unit(_factors(snapshot)), Seeds.VISIT, NO_ROWS, np.empty(0))
+    return _with_shortlist(_kept(texts.unit(_factors(snapshot))), Seeds.VISIT, NO_ROWS, np.empty(0))
 
 
 def neighbourhood(snapshot: Snapshot, training: Training) -> Vectors:
@@ -121,7 +125,7 @@ def neighbourhood(snapshot: Snapshot, training: Training) -> Vectors:
     for steps in range(4):
         vectors = texts.unit(step @ vectors)
         total += vectors * (steps > 0)
-    return _with_shortlist(texts.unit(total), Seeds.VISIT, NO_ROWS, np.empty(0))
+    return _with_shortlist(_kept(texts.unit(total)), Seeds.VISIT, NO_ROWS, np.empty(0))
 
 
 def own_taste(snapshot: Snapshot, training: Training) -> Vectors:

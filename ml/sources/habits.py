@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from ml.arrays import Floats, Rows
 from ml.sieve import Sieve
 from ml.source import Query
@@ -35,3 +37,7 @@ class Multiplying(ABC):
 
     def score(self, query: Query, candidates: Rows) -> Floats:
         return self.vectors.take(candidates, 0) @ self.wish(query)
+
+    def search(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        """The best of the whole catalog."""
+        return sieve.heaviest(np.arange(len(self.vectors), dtype=np.int32), self.vectors @ self.wish(query), count)[0]

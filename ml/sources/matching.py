@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Floats, Rows
+from ml.arrays import Floats, Rows, grouped
 from ml.colors import FAMILIES
 from ml.nearest import top_columns
 from ml.snapshot import Snapshot
@@ -11,6 +11,7 @@ from ml.sources import embeddings, texts
 from ml.sources.categories import shelves_beside
 from ml.sources.seeds import Seeds
 from ml.sources.vectors import Vectors
+from ml.spilling import spilled
 from ml.table import Table
 
 CATEGORIES = 10
@@ -26,16 +27,16 @@ def _style(snapshot: Snapshot) -> Floats:
     brands *= ((catalog.brand >= 0) & (np.ptp(catalog.brand) > 0))[:, None]
     parts = [embeddings.meanings(content)[:, :48], 0.7 * embeddings.looks(content)[:, :24], 0.5 * colors, 0.5 * brands]
     style = np.hstack(parts).astype(np.float32)
-    return np.ascontiguousarray(style[:, style.any(axis=0)])
+    return spilled(np.ascontiguousarray(style[:, style.any(axis=0)]))
 
 
 def matching(snapshot: Snapshot, training: Training) -> Vectors:
     style, rules, shelves = _style(snapshot), snapshot.rules, shelves_beside(snapshot)
     if not style.any():
         raise Unsupported("It needs product text, colours, brands or pictures.")
-    found: list[tuple[Rows, Rows, Floats]] = [(NO_ROWS, NO_ROWS, np.empty(0))]
-    by_kind = np.argsort(rules.kind, kind="stable")
-    for anchors in np.split(by_kind, np.flatnonzero(np.diff(rules.kind[by_kind])) + 1):
+    none = np.empty(0, np.int32)
+    found: list[tuple[Rows, Rows, Floats]] = [(none, none, np.empty(0, np.float32))]
+    for anchors in grouped(rules.kind):
         blocks, left = rules.kind_blocks(int(rules.kind[anchors[0]])), CATEGORIES
         for shelf, fit in zip(*shelves.fits.row(shelves.shelf[anchors[0]]), strict=True):
             others = shelves.products.row(shelf)[0]
@@ -45,7 +46,7 @@ def matching(snapshot: Snapshot, training: Training) -> Vectors:
                 scores = style[batch] @ style[others].T
                 top = top_columns(scores, PICKED)
                 values = np.take_along_axis(scores, top, 1) + 0.1 * np.log(fit)
-                found.append((batch.repeat(top.shape[1]), others[top].ravel(), values.ravel()))
+                found.append((batch.astype(np.int32).repeat(top.shape[1]), others[top].ravel(), values.ravel()))
             if not (left := left - bool(len(others))):
                 break
     rows, columns, values = (np.concatenate(parts) for parts in zip(*found, strict=True))

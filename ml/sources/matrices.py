@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ml.arrays import Codes, Floats, Rows, place_in_run
 from ml.snapshot import DAY, HOUR, Events, Snapshot, derived
@@ -75,6 +75,14 @@ def off_diagonal(made: Matrix) -> Matrix:
 def together(grouped: Matrix, count: int, weights: Floats | None = None) -> Matrix:
     """Products × products: the groups that hold both, each counted with its weight."""
     return off_diagonal(strongest(grouped.T.tocsr(), scaled(grouped, rows=weights), count + 1))
+
+
+def main_axes(made: Matrix, count: int, rounds: int) -> tuple[Floats, Floats, Floats]:
+    """A truncated SVD. On one thread, since OpenBLAS's threaded LU can hang in a process that has forked."""
+    from sklearn.utils.extmath import randomized_svd
+
+    with threadpool_limits(1, "blas"):
+        return randomized_svd(made, count, n_iter=rounds, random_state=0)
 
 
 def recency(events: Events, half_life_days: float) -> Floats:

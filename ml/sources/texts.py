@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from ml.arrays import Codes, Floats
 from ml.catalog import Content
 from ml.snapshot import derived
-from ml.sources.matrices import Matrix, matrix, scaled, sums
+from ml.sources.matrices import Matrix, main_axes, matrix, scaled, sums
+from ml.spilling import spilled
 from ml.words import word_codes
 
 DESCRIPTION_LETTERS = 500
@@ -66,8 +66,8 @@ def topics(content: Content) -> Floats:
     text = everything(content)
     if text.nnz == 0:
         return np.zeros((text.shape[0], 0), np.float32)
-    left, strength, _ = randomized_svd(text, min(WIDTH, *text.shape), n_iter=3, random_state=0)
-    return unit(left * strength).astype(np.float32)
+    left, strength, _ = main_axes(text, min(WIDTH, *text.shape), rounds=3)
+    return spilled(unit(left * strength).astype(np.float32))
 
 
 def compact(vectors: Floats, width: int) -> Floats:

@@ -29,7 +29,7 @@ class CollectionModel:
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
         picks = self.picks[query.anchors]
-        found = np.union1d(picks[picks >= 0], self.twin.neighbours.entries(query.anchors)[0])
+        found = np.union1d(picks[picks >= 0], self.twin.propose(query, count, sieve))
         found = found[sieve(found)]
         return found[best(self.score(query, found), count)]
 

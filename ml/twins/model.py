@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Mask, Rows, best, nest, unnest
+from ml.arrays import NO_ROWS, Arrays, Floats, Mask, Rows, best, nest, unnest
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.habits import Multiplying
@@ -21,7 +21,7 @@ PAIRS_A_BATCH = 256  # their vectors stay in the processor's cache
 class TwinModel(Multiplying):
     vectors: Floats  # of length 1, or 0 for a product with no known word
     chances: Floats  # the head's answer at each of COSINES; it rises, so nearest means best
-    neighbours: Table
+    neighbours: Table  # empty where listing them would take too long: the catalog is then searched at each call
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -31,6 +31,8 @@ class TwinModel(Multiplying):
         return {"vectors": self.vectors, "chances": self.chances, **nest("neighbours", self.neighbours.save())}
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        if not len(self.neighbours.values):
+            return self.search(query, count, sieve) if self._known[query.anchors].any() else NO_ROWS
         found = self.neighbours.entries(query.anchors)[0]
         found = found[sieve(found)]
         if len(query.anchors) == 1:

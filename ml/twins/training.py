@@ -14,9 +14,10 @@ from ml import fitting
 from ml.arrays import Floats, Mask, Rows
 from ml.fitting import DEVICE, RowAdagrad, Run, Schedule, array, tensor
 from ml.holdout import held_out
-from ml.nearest import nearest, seconds_to_list
+from ml.nearest import listed_if_quick, seconds_to_list
 from ml.snapshot import Snapshot
 from ml.source import Training, Unsupported
+from ml.spilling import spilled
 from ml.twins.layers import Twin
 from ml.twins.model import COSINES, TwinModel
 from ml.twins.pairs import Acquaintance, Material, Pairs, with_negatives
@@ -67,10 +68,10 @@ class Learner:
         lesson = TwinLesson(self, material, Acquaintance.of(snapshot), run.random)
         schedule = Schedule(pace.batch, epochs, pace.patience, check_every=10_000, anneal=pace.anneal)
         run.train(lesson, self.optimizers, schedule, spare + self._seconds_to_finish())
-        vectors = self.encode(self.distinct)[self.text]
+        vectors = spilled(self.encode(self.distinct)[self.text])
         slope, bias = lesson.calibration()
         chances = expit(slope * array(self.twin.head(tensor(COSINES))) + bias).astype(np.float32)
-        return FittedTwin(vectors, chances, nearest(vectors, vectors, snapshot.rules, NEIGHBOURS), self)
+        return FittedTwin(vectors, chances, listed_if_quick(vectors, snapshot.rules, NEIGHBOURS), self)
 
     @torch.no_grad()
     def encode(self, products: Rows) -> Floats:

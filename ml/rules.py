@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Codes, Mask, Rows, grouped
+from ml.arrays import NO_ROWS, Codes, Mask, Rows
 from ml.catalog import Catalog
 from ml.sieve import Sieve
 from ml.tree import CACHED_BYTES, Relation, Tree

@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale FOLDER [PART…]
 
-The shop stays in FOLDER, so a part can be run again alone. It needs Linux and wrk.
+The shop stays in FOLDER, so a part can be run again alone. It needs Linux, wrk and benchmarks/requirements.txt.
 """
 
 import json
@@ -17,16 +17,18 @@ from apps.project.startup import open_shop
 from benchmarks.scale.bench import Bench, Figure
 
 # In the order in which they need each other. Each is a module whose `measure(bench)` yields figures.
-PARTS = ("importing", "first_release", "refreshing", "serving", "exporting", "screens")
+PARTS = ("importing", "first_release", "refreshing", "serving", "exporting", "screens", "baselines", "small")
 CATEGORIES = 1400
+SHOPPERS_A_PRODUCT = 1.46  # 5M events for 120,000 products
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--products", default=120_000, show_default=True)
-def main(folder: Path, parts: tuple[str, ...], products: int) -> None:
-    bench = Bench(folder.resolve(), products)
+@click.option("--brief", is_flag=True, help="Cut training short, encode nothing, and run each load once.")
+def main(folder: Path, parts: tuple[str, ...], products: int, brief: bool) -> None:
+    bench = Bench(folder.resolve(), products, brief)
     if not (bench.shop / "events.csv.gz").exists():
         with ProcessPoolExecutor(1) as apart:  # so that its memory is given back
             apart.submit(make_up, bench).result()
@@ -42,13 +44,18 @@ def main(folder: Path, parts: tuple[str, ...], products: int) -> None:
 def make_up(bench: Bench) -> None:
     from apps.demo.shop import generate, write
 
-    write(generate(products=bench.products, categories=CATEGORIES), bench.shop, pictures=False)
+    shoppers = round(bench.products * SHOPPERS_A_PRODUCT)
+    write(generate(products=bench.products, categories=CATEGORIES, shoppers=shoppers), bench.shop, pictures=False)
 
 
 def line(figure: Figure) -> str:
     value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:.3g}"
     marks = {"must": figure.must, "aim": figure.aim}
-    said = [f"{name} {mark:,} {'met' if figure.meets(mark) else 'MISSED'}" for name, mark in marks.items() if mark]
+    said = [
+        f"{name} {mark:,} {'met' if figure.meets(mark) else 'MISSED'}"
+        for name, mark in marks.items()
+        if mark is not None
+    ]
     return f"{figure.what:<72}{value:>10} {figure.unit:<12}{', '.join(said)}"
 
 

@@ -16,21 +16,21 @@ from apps.project.serving.address import Address
 from ml.listing import Ranking
 from ml.recommender import PROPOSALS, Recommender
 from ml.sieve import Sieve
+from ml.snapshot import Snapshot
 from ml.source import Query
 
 FACTORS = 64
 ITERATIONS = 3  # How well it has learned does not change how fast it answers.
 
 
-def fit(file: Path) -> None:
+def fit(snapshot: Snapshot, file: Path) -> None:
     from threadpoolctl import threadpool_limits
 
-    from apps.refresh.snapshot import read_snapshot
     from ml.sources.matrices import shoppers
 
     with threadpool_limits(1, "blas"):
         model = AlternatingLeastSquares(FACTORS, iterations=ITERATIONS, random_state=0)
-        model.fit(shoppers(read_snapshot()[1]), show_progress=False)
+        model.fit(shoppers(snapshot), show_progress=False)
     model.save(str(file))
 
 

@@ -49,6 +49,7 @@ class Bench:
 
     folder: Path
     products: int
+    brief: bool
 
     @property
     def shop(self) -> Path:

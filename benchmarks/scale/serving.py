@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Iterator
+from itertools import cycle
+
+import requests
 
 from apps.api import keys
 from apps.jobs.models import Job
 from apps.jobs.queue import cancel, enqueue
 from apps.recommend.engine import engine
-from apps.releases import live
+from apps.releases import folders, live
 from apps.releases.models import Release
 from benchmarks.scale.bench import Bench, Figure, Server, private_megabytes
 from benchmarks.scale.load import LONG, SHORT, Load, Result
@@ -28,9 +31,9 @@ def measure(bench: Bench) -> Iterator[Figure]:
         for asked, (rate, p99) in MARKS.items():
             result = Result.of_runs([load.run(server.url, asked, SECONDS) for _ in range(runs)])
             yield from _figures(f"API, {asked.name}", result, rate, p99)
-        job = _running_refresh()
+        twins, job = _twins(), _running_refresh()
         for asked in MARKS:
-            results = [load.run(server.url, asked, SECONDS, lambda: _go_live(server)) for _ in range(runs)]
+            results = [load.run(server.url, asked, SECONDS, lambda: _go_live(next(twins), server)) for _ in range(runs)]
             yield from _figures(f"API beside a refresh, {asked.name}", Result.of_runs(results), (), (50, 25))
         assert Job.objects.get(pk=job.pk).state == Job.State.RUNNING, "The refresh ended before the load did."
         cancel(job)
@@ -46,15 +49,22 @@ def _figures(what: str, result: Result, rate: tuple[int, ...], p99: tuple[int, .
 
 def _running_refresh() -> Job:
     job = enqueue("refresh")
-    while not Job.objects.filter(pk=job.pk, progress__gt=0).exists():
+    while not Job.objects.filter(pk=job.pk, share__gt=0).exists():
         time.sleep(1)
     return job
 
 
-def _go_live(server: Server) -> None:
-    """A refresh outlasts a run, so each run has a twin of the live release published, which is checked and mapped anew."""
+def _twins() -> Iterator[Release]:
+    """A copy of the live release and that release, in turns."""
+    first = Release.objects.get(state=Release.State.LIVE)
+    folder = folders.write(engine().release.contents, lambda contents: None)
+    return cycle([Release.objects.create(folder=folder, state=Release.State.WAITING, report=first.report), first])
+
+
+def _go_live(release: Release, server: Server) -> None:
+    """A refresh outlasts a run, so each run has a release of the same size go live. It is checked and mapped anew."""
     time.sleep(SECONDS / 3)
-    twin = Release.objects.get(state=Release.State.LIVE)
-    twin.pk, twin.state, twin.published = None, Release.State.WAITING, None
-    twin.save()
-    live.publish(twin, None)
+    live.publish(Release.objects.get(pk=release.pk), None)
+    time.sleep(SECONDS / 2)
+    serving = requests.get(f"{server.url}/healthz", timeout=5).json()["release"]
+    assert serving == release.pk, "The release did not go live during the run."

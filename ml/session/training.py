@@ -62,7 +62,9 @@ def _examples(snapshot: Snapshot, run: Run, settings: Settings) -> Examples:
             f"It needs {LEAST_EXAMPLES} views or purchases that led to a complementary product, "
             f"and the shop has {len(examples)}."
         )
-    run.training.learned_from = f"{len(examples.targets.values):,} pairs from {len(examples):,} views or purchases"
+    run.training.learned_from = (
+        f"{len(examples):,} views or purchases that led to {len(examples.targets.values):,} products"
+    )
     return examples
 
 

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from ml import nearest as module
-from ml.nearest import nearest, share_found
+from ml.nearest import listed_if_quick, nearest, share_found
+from ml.source import Query
 from ml.table import Table
+from ml.twins.model import COSINES, TwinModel
 from tests.ml.series_shop import rules_of
 
 SIZE = 1500
@@ -19,15 +21,18 @@ def exact(monkeypatch):
     return table
 
 
-def test_annoy_searches_until_it_finds_98_percent_of_the_complements(exact, monkeypatch):
-    monkeypatch.setattr(module, "LARGEST_SEARCH", 2)
-    found = nearest(VECTORS, VECTORS, RULES, 5)
-    assert 0.98 <= share_found(found, exact) < 1
+def test_annoy_searches_until_it_finds_98_percent_of_the_complements(exact):
+    found = listed_if_quick(VECTORS, RULES, 5)
+    assert 0.98 <= share_found(found, exact) <= 1
     assert RULES.complementary(np.arange(SIZE).repeat(np.diff(found.starts)), found.columns).all()
 
 
-def test_the_search_is_exact_where_annoy_would_be_slower(exact):
-    assert (nearest(VECTORS, VECTORS, RULES, 5).columns == exact.columns).all()
+@pytest.mark.parametrize("limit", ["LARGEST_SEARCH", "MOST_SECONDS"])
+def test_where_annoy_falls_short_nothing_is_listed_and_each_call_searches_exactly(exact, monkeypatch, limit):
+    monkeypatch.setattr(module, limit, 0)
+    twin, anchor = TwinModel(VECTORS, COSINES, listed_if_quick(VECTORS, RULES, 5)), np.array([7])
+    assert len(twin.neighbours.values) == 0
+    assert twin.propose(Query(anchor), 5, RULES.sieve(anchor)).tolist() == exact.row(7)[0].tolist()
 
 
 def test_the_share_found_takes_any_of_equal_neighbours():

@@ -40,12 +40,11 @@ class Renderer(BaseRenderer):
 class Parser(BaseParser):
     media_type = "application/json"
 
-    def parse(self, stream: IO[Any], *_: Any, **__: Any) -> Any:
-        body = stream.read(MOST_BYTES + 1)
-        if len(body) > MOST_BYTES:
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        if int(parser_context["request"].META["CONTENT_LENGTH"]) > MOST_BYTES:  # Django reads no more than that.
             raise TooLarge
         try:
-            return orjson.loads(body)
+            return orjson.loads(stream.read())
         except orjson.JSONDecodeError as error:
             raise exceptions.ParseError(f"The body is not JSON: {error}.") from error
 

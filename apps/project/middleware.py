@@ -5,15 +5,16 @@ from contextlib import nullcontext
 
 from django.core.exceptions import BadRequest
 from django.core.handlers.exception import response_for_exception
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
-from django.urls import ResolverMatch, resolve
+from django.urls import ResolverMatch, resolve, reverse
 
 from apps.project.metrics import CALL_SECONDS
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 STOREFRONT_PATHS = ("/api/v1/", "/pictures/", "/healthz", "/metrics")
+FORM_BYTES = 25 << 20
 
 # Pictures may stand on the shop's own servers. Nothing else comes from outside, and nothing is inline.
 POLICY = (
@@ -47,6 +48,22 @@ def _answer(match: ResolverMatch, request: HttpRequest) -> HttpResponseBase:
         return response.render() if isinstance(response, SimpleTemplateResponse) else response
     except Exception as error:
         return response_for_exception(request, error)
+
+
+def forms_of_bounded_size(next_handler: Handler) -> Handler:
+    """Django spools a form's files to disk, however large, before it knows who sent them.
+
+    The import screen has a limit of its own, and reads nothing until it knows.
+    """
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        length = request.META.get("CONTENT_LENGTH", "")
+        if length.isdecimal() and int(length) > FORM_BYTES and request.path != reverse("receive-upload"):
+            reason = f"A form may hold {FORM_BYTES >> 20} MB, files included."
+            return HttpResponse(reason, status=413, content_type="text/plain")
+        return next_handler(request)
+
+    return handle
 
 
 def no_nul_characters(next_handler: Handler) -> Handler:

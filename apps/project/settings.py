@@ -77,6 +77,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "apps.project.middleware.storefront_shortcut",
     "apps.project.middleware.content_security_policy",
+    "apps.project.middleware.forms_of_bounded_size",
     "apps.project.middleware.no_nul_characters",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -48,7 +48,11 @@ def overview(request: Request) -> HttpResponse:
 @for_roles()
 @require_POST
 def receive(request: Request) -> HttpResponse:
-    uploads.check_size(int(request.headers.get("Content-Length") or 0))
+    try:
+        uploads.check_size(int(request.headers.get("Content-Length") or 0))
+    except Refused as refusal:  # Any other refusal looks in the form for the way back, and so would read it all.
+        messages.error(request, str(refusal))
+        return redirect("import")
     return _receive(request)
 
 

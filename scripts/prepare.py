@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,27 +21,52 @@ IS_ROOT = os.geteuid() == 0
 
 def main(purpose: str) -> None:
     fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_EX)  # A second command waits for the first one's set-up.
-    packages("requirements.txt")
-    if purpose == "check":
-        packages("requirements-dev.txt")
-        browser()
-    if purpose == "check" or not os.environ.get("DATABASE_URL"):
-        postgres()
+    checking = purpose == "check"
+    lists = ["requirements.txt", "requirements-dev.txt"] if checking else ["requirements.txt"]
+    with ThreadPoolExecutor() as beside:  # pip keeps to one core, so the machine's programs come meanwhile
+        installing = None
+        if not all(map(is_installed, lists)):
+            make_venv()
+            installing = beside.submit(install, lists, byte_compile=not checking)
+        if checking or not os.environ.get("DATABASE_URL"):
+            postgres()
+        needs_browser = checking and not system_browser()
+        if installing:
+            installing.result()
+    if needs_browser:
+        call(PYTHON, "-m", "playwright", "install", "chromium")
 
 
-def packages(requirements: str) -> None:
+def stamp(requirements: str) -> tuple[Path, str]:
+    """The file that says that these requirements are installed, and what it holds if they are today's."""
     inputs = [(ROOT / name).read_text() for name in ("pyproject.toml", "requirements.txt", requirements)]
-    wanted = hashlib.sha256(repr([str(ROOT), sys.version_info[:2], *inputs]).encode()).hexdigest()
-    stamp = VENV / f"{requirements}.installed"
-    if stamp.exists() and stamp.read_text() == wanted:
-        return
+    digest = hashlib.sha256(repr([str(ROOT), sys.version_info[:2], *inputs]).encode()).hexdigest()
+    return VENV / f"{requirements}.installed", digest
+
+
+def is_installed(requirements: str) -> bool:
+    file, digest = stamp(requirements)
+    return file.exists() and file.read_text() == digest
+
+
+def make_venv() -> None:
     build_tools()
     if not (PYTHON.exists() and (VENV / "bin" / "pip").exists()):
         call(sys.executable, "-m", "venv", VENV)
-    print(f"Installing the packages of {requirements} into {VENV}. The first time takes a few minutes.", flush=True)
-    options = ["--quiet", "--disable-pip-version-check", "--use-pep517"]
-    call(PYTHON, "-m", "pip", "install", *options, "-r", ROOT / requirements, "-e", ROOT)
-    stamp.write_text(wanted)
+
+
+def install(lists: list[str], *, byte_compile: bool) -> None:
+    """The last list includes the others. Compiling every module takes longer than compiling those that tests import."""
+    print(f"Installing the packages of {lists[-1]} into {VENV}. The first time takes a few minutes.", flush=True)
+    options = [
+        "--quiet",
+        "--disable-pip-version-check",
+        "--use-pep517",
+        "--compile" if byte_compile else "--no-compile",
+    ]
+    call(PYTHON, "-m", "pip", "install", *options, "-r", ROOT / lists[-1], "-e", ROOT)
+    for file, digest in map(stamp, lists):
+        file.write_text(digest)
 
 
 def build_tools() -> None:
@@ -65,11 +91,8 @@ def postgres() -> None:
         sys.exit("Postgres is missing, and so are conda, apt and Homebrew. Install Postgres, or set DATABASE_URL.")
 
 
-def browser() -> None:
-    if not any(map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])) and not (
-        IS_ROOT and apt("chromium")
-    ):
-        call(PYTHON, "-m", "playwright", "install", "chromium")
+def system_browser() -> bool:
+    return any(map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])) or (IS_ROOT and apt("chromium"))
 
 
 def apt(*names: str) -> bool:

@@ -5,6 +5,13 @@ import pytest
 pytest_plugins = ["tests.accessibility", "tests.boutique", "tests.browsers", "tests.installations", "tests.tiny_shop"]
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files that start servers go first, so that quick ones are left to even out the test processes at the end."""
+    slow = {item.path for item in items if {"installation", "browser"} & set(item.fixturenames)}
+    items.sort(key=lambda item: (item.path.parent.name != "project", item.path not in slow))
+
+
 @pytest.fixture(autouse=True)
 def fresh_engine():
     """Each test's database is new, and so must be what the process holds of it."""

@@ -9,6 +9,8 @@ _home = tempfile.TemporaryDirectory(prefix="goeswith-tests-", ignore_cleanup_err
 os.environ["GOESWITH_HOME"] = _home.name
 os.environ["GOESWITH_TEXT_ENCODER"] = os.environ["GOESWITH_PICTURE_ENCODER"] = ""
 
+from apps.project.postgres import cluster  # noqa: E402
 from apps.project.settings import *  # noqa: E402, F403
 
+cluster.SERVER_SETTINGS["fsync"] = "off"  # Emptying the tables after a test would wait for the disk at each one.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

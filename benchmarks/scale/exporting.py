@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from benchmarks.scale.people import put_to_work
-
 from benchmarks.scale.bench import Bench, Figure
+from benchmarks.scale.people import put_to_work
 
 
 def measure(bench: Bench) -> Iterator[Figure]:

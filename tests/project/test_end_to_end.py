@@ -8,13 +8,15 @@ from tests.tiny_shop import write_shop
 
 def test_a_rule_a_label_and_an_approval_reach_the_storefront(installation, page):
     installation.run("import", write_shop(installation.folder / "shop", orders=30))
-    key, server = installation.add_key(), installation.serve()
     anchor = installation.python(
         "from apps.core import people; from apps.catalog.models import Product\n"
+        "from apps.core.models import Shop; from apps.jobs.queue import enqueue\n"
+        "Shop.objects.update_or_create(id=1, defaults={'daily_refresh': False}); enqueue('refresh', quick=True)\n"
         "for role in ('librarian', 'validator', 'merchandiser'):\n"
         f"    people.add(name=role, role=role, password={PASSWORD!r})\n"
         "print(Product.objects.get(sku='Alven-Tap').pk)"
     )
+    key, server = installation.add_key(), installation.serve()
 
     def answer(call):
         return server.call(f"/api/v1/{call}", key=key, sku="Alven-Tap")[1]
@@ -22,8 +24,7 @@ def test_a_rule_a_label_and_an_approval_reach_the_storefront(installation, page)
     def skus(call):
         return [item["sku"] for item in answer(call)["items"]]
 
-    # The scheduler asks for a new shop's first refresh. Its full release is the second.
-    eventually(lambda: answer("complements")["release"] == 2, seconds=240)
+    eventually(lambda: answer("complements")["release"] == 1, seconds=240)
     assert "Alven-Towel" in skus("complements")
 
     server.sign_in(page, "librarian")
@@ -39,7 +40,7 @@ def test_a_rule_a_label_and_an_approval_reach_the_storefront(installation, page)
     expect(page.get_by_role("main")).to_contain_text("Alven mirror")
     expect(page.get_by_role("main")).not_to_contain_text("Alven towel")
     eventually(lambda: not any(sku.endswith("Towel") for sku in skus("complements")))
-    assert answer("complements")["release"] == 2
+    assert answer("complements")["release"] == 1
 
     server.sign_in(page, "validator")
     page.goto(f"{server.url}/label/")

@@ -29,7 +29,7 @@ def intact(rules: RuleSet, anchors: Rows, members: Rows) -> Mask:
 def _allowed(rules: RuleSet, anchors: Rows, products: Rows) -> Mask:
     allowed = rules.check(NO_ROWS, products) == 0
     size = len(rules.catalog)
-    hidden = [anchor * size + rows for anchor, rows in rules.hidden_here.items()]
+    hidden = [anchor * size + rules.hidden_here[anchor] for anchor in rules.hidden_here.keys() & set(anchors.tolist())]
     allowed &= ~np.isin(anchors.astype(np.int64) * size + products, np.concatenate([NO_ROWS, *hidden]))
     for selection in rules.hidden_by_price:
         allowed &= ~selection.holds(rules.catalog, anchors, products)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,12 +29,20 @@ class Pair(NamedTuple):
     hint: bool = False  # a "goes with" that only guides the ranker: it is no exception to any rule
 
 
-class _Claim(NamedTuple):
-    specificity: int
-    strength: int  # decides a tie
-    nodes: Codes
-    relation: Relation
-    pair: Pair | None = None
+# A claim on how two nodes stand is one number, and the highest holds: its specificity, then its strength, then which
+# pair makes it. The strengths, weakest first: none, one's own branch, a node above, oneself, "goes with" and "never".
+_BY_STRENGTH = np.array(
+    [Relation.FREE, Relation.NESTED, Relation.NESTED, Relation.SAME, Relation.GOES_WITH, Relation.NEVER], np.uint8
+)
+_BELOW, _ABOVE, _ITSELF, _GOES_WITH = range(1, 5)
+
+
+def _claim(specificity: Any, strength: Any, pair: Any = 0) -> Any:
+    return specificity << 35 | strength << 32 | pair
+
+
+def _relations(claims: Codes) -> Codes:
+    return _BY_STRENGTH[claims >> 32 & 7]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +78,25 @@ class Tree:
         return np.array([line[0] for line in self.lines] + [-1])
 
     @cached_property
-    def _partners(self) -> dict[int, list[tuple[int, Pair]]]:
-        partners: dict[int, list[tuple[int, Pair]]] = {}
-        for pair in self.pairs:
-            partners.setdefault(pair.a, []).append((pair.b, pair))
-            partners.setdefault(pair.b, []).append((pair.a, pair))
-        return partners
+    def table(self) -> Codes:
+        """The pairs as the four rows a, b, never and hint."""
+        return np.fromiter(chain.from_iterable(self.pairs), np.int64).reshape(-1, len(Pair._fields)).T
+
+    @cached_property
+    def ancestry(self) -> Codes:
+        """`lines` as columns, each padded with its own node. The last, as in `relations`, is "no category"."""
+        depth = max(map(len, self.lines), default=1)
+        return np.array([line + line[-1:] * (depth - len(line)) for line in [*self.lines, [len(self)]]]).T.copy()
+
+    @cached_property
+    def _partners(self) -> tuple[list[int], Codes, Codes]:
+        """Where each node's pairs start, and the other end and the claim of each. Pairs are numbered from 1."""
+        (a, b, never, hint), depths = self.table, np.array([len(line) for line in self.lines])
+        claims = _claim((depths[a] + depths[b]) * (1 - hint), _GOES_WITH + never, np.arange(1, len(a) + 1))
+        ours, theirs = np.append(a, b), np.append(b, a)
+        order = np.argsort(ours)
+        starts = np.searchsorted(ours[order], np.arange(len(self) + 1))
+        return starts.tolist(), theirs[order], np.tile(claims, 2)[order]
 
     @cached_property
     def relations(self) -> Callable[[int], Codes]:
@@ -82,9 +104,7 @@ class Tree:
 
         @lru_cache(maxsize=self._nodes_cached)
         def relations(node: int) -> Codes:
-            found = np.zeros(len(self) + 1, np.uint8)
-            for claim in self._claims(node) if node >= 0 else ():
-                found[claim.nodes] = claim.relation
+            found = _relations(self._claims(node)) if node >= 0 else np.zeros(len(self) + 1, np.uint8)
             found.flags.writeable = False
             return found
 
@@ -106,20 +126,19 @@ class Tree:
 
     def deciding(self, node: int, others: list[int]) -> list[tuple[Relation, Pair | None]]:
         """How `node` stands to each of the others, and the pair that says so, if one does."""
-        claims, winners = self._claims(node), np.full(len(self), -1)
-        for number, claim in enumerate(claims):
-            winners[claim.nodes] = number
-        return [(claims[n].relation, claims[n].pair) if n >= 0 else (Relation.FREE, None) for n in winners[others]]
+        claims = self._claims(node)[others]
+        found = zip(_relations(claims).tolist(), (claims & 0xFFFF_FFFF).tolist(), strict=True)
+        return [(Relation(relation), self.pairs[number - 1] if number else None) for relation, number in found]
 
-    def _claims(self, node: int) -> list[_Claim]:
-        """Weakest first. The rule against one's own line counts as the weakest pair of the upper node with itself."""
-        line = self.lines[node]
-        claims = [_Claim(2 * depth, 0, np.array([upper]), Relation.NESTED) for depth, upper in enumerate(line[:-1], 1)]
-        claims.append(_Claim(2 * len(line), -1, self.branches[node], Relation.NESTED))
-        claims.append(_Claim(2 * len(line), 0, np.array([node]), Relation.SAME))
+    def _claims(self, node: int) -> Codes:
+        """The rule against one's own line counts as the weakest pair of the upper node with itself."""
+        (starts, others, of_pairs), line = self._partners, self.lines[node]
+        claims = np.zeros(len(self) + 1, np.int64)
+        claims[node] = _claim(2 * len(line), _BELOW)
+        for upper in line:
+            own = slice(starts[upper], starts[upper + 1])
+            np.maximum.at(claims, others[own], of_pairs[own])
+        claims = claims.take(self.ancestry).max(axis=0)  # a claim on a node holds for all below it
         for depth, upper in enumerate(line, 1):
-            for other, pair in self._partners.get(upper, ()):
-                relation = Relation.NEVER if pair.never else Relation.GOES_WITH
-                specificity = 0 if pair.hint else depth + len(self.lines[other])
-                claims.append(_Claim(specificity, 1 + pair.never, self.branches[other], relation, pair))
-        return sorted(claims, key=lambda claim: claim[:2])
+            claims[upper] = max(claims[upper], _claim(2 * depth, _ITSELF if upper == node else _ABOVE))
+        return claims

@@ -11,7 +11,8 @@ BRAND = "brand"
 
 def attribute_names(category_ids: list[int]) -> set[str]:
     keys = Func("attributes", function="jsonb_object_keys", output_field=CharField())
-    return {BRAND, *Product.objects.filter(category__in=category_ids).values_list(keys, flat=True).distinct()}
+    described = Product.objects.filter(category__in=category_ids).exclude(attributes={})
+    return {BRAND, *described.values_list(keys, flat=True).distinct()}
 
 
 def attribute_values(category_ids: list[int], name: str) -> pl.DataFrame:

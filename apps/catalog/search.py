@@ -52,23 +52,29 @@ def _words(shelf: Shelf) -> pl.Series:
 
 
 def of_brand(shelf: Shelf, brand: str) -> Mask:
-    return (_brands(shelf) == brand.lower()).to_numpy()
+    return _having(shelf, _by_brand(shelf), brand)
 
 
 def tagged(shelf: Shelf, tag: str) -> Mask:
-    tags = _tags(shelf)
-    return np.bincount(tags["row"].filter(tags["tag"] == tag.lower()), minlength=len(shelf)) > 0
+    return _having(shelf, _by_tag(shelf), tag)
+
+
+def _having(shelf: Shelf, rows_by_name: pl.DataFrame, name: str) -> Mask:
+    having = np.zeros(len(shelf), bool)
+    for rows in rows_by_name["row"].filter(rows_by_name["name"] == name.lower()):
+        having[rows.to_numpy()] = True
+    return having
 
 
 @until_changed("brand")
-def _brands(shelf: Shelf) -> pl.Series:
-    return shelf.products["brand"].str.to_lowercase()
+def _by_brand(shelf: Shelf) -> pl.DataFrame:
+    return shelf.products.select(name=pl.col("brand").str.to_lowercase()).with_row_index("row").group_by("name").all()
 
 
 @until_changed("tag_lines")
-def _tags(shelf: Shelf) -> pl.DataFrame:
-    lists = shelf.products.select(tag=pl.col("tag_lines").str.to_lowercase().str.split("\n"))
-    return lists.with_row_index("row").explode("tag")
+def _by_tag(shelf: Shelf) -> pl.DataFrame:
+    lists = shelf.products.select(name=pl.col("tag_lines").str.to_lowercase().str.split("\n"))
+    return lists.with_row_index("row").explode("name").group_by("name").all()
 
 
 def find_categories(text: str) -> QuerySet[Category]:
@@ -87,9 +93,10 @@ def meant_categories(text: str) -> QuerySet[Category]:
     return begun if begun.exists() else found
 
 
-def branch(category: Category) -> QuerySet[Category]:
-    """The category and all below it."""
-    return Category.objects.filter(Q(pk=category.pk) | Q(path__startswith=category.path + SEPARATOR))
+def branch(*categories: Category) -> QuerySet[Category]:
+    """The categories and all below them."""
+    below = (Q(path__startswith=category.path + SEPARATOR) for category in categories)
+    return Category.objects.filter(Q(Q(pk__in=[category.pk for category in categories]), *below, _connector=Q.OR))
 
 
 def line_of(category: Category | None) -> list[Category]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from apps.catalog.models import Product
@@ -28,7 +28,9 @@ def waiting() -> QuerySet[Product]:
     missed = MissedPicture.objects.filter(
         product=OuterRef("pk"), url=OuterRef("image"), tried__gt=timezone.now() - PATIENCE
     )
-    return Product.objects.filter(~Exists(missed), picture="", delisted=False, image__iregex="^https?://")
+    # The pattern alone says it all, but takes four times as long.
+    is_url = Q(image__startswith="https://") | Q(image__gt="", image__iregex="^https?://")
+    return Product.objects.filter(~Exists(missed), is_url, picture="", delisted=False)
 
 
 def fetch_batch(progress: Progress) -> str:

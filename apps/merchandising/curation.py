@@ -87,10 +87,8 @@ def _collections(shelf: Shelf, stale: Stale | None) -> pl.DataFrame:
     stored = Collection.objects.filter(Q(anchor__in=stale.anchors) if stale else Q()).annotate(**places)
     products = dict.fromkeys(["anchor", *places], pl.Int64)
     frame = read_frame(stored, products | {"state": pl.String, "ends": pl.Date, "confidence": pl.Float64})
-    frame = frame.with_columns(
-        pl.Series(name, np.where(frame[name].is_null(), -1, shelf.rows(frame[name].fill_null(0))), pl.Int32)
-        for name in products
-    )
+    ids = np.array([frame[name].fill_null(0).to_numpy() for name in products])
+    frame = frame.with_columns(map(pl.Series, products, np.where(ids > 0, shelf.rows(ids), -1).astype(np.int32)))
     if stale is None:
         return frame
     others = stale.collections.remove(pl.col("anchor").is_in(shelf.rows(list(stale.anchors)).tolist()))
@@ -102,7 +100,7 @@ def selection_of(boost: Boost, shelf: Shelf, rules: RuleSet) -> Selection:
     if boost.brand:
         products &= of_brand(shelf, boost.brand)
     if boost.category_id:
-        products &= np.isin(shelf.catalog.category, rules.tree.branches[int(shelf.nodes(boost.category_id))])
+        products &= (rules.tree.ancestry == shelf.nodes(boost.category_id)).any(axis=0)[shelf.catalog.category]
     if boost.tag:
         products &= tagged(shelf, boost.tag)
     return Selection(products, boost.price_above, boost.price_below)

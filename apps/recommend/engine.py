@@ -172,7 +172,8 @@ def _next(held: Engine | None, day: date) -> Engine:
     same_tree = held and shelf.categories is held.shelf.categories and Topic.RULES not in topics
     # A rule on an attribute holds products' values, which any change to products may have changed.
     same_tree = same_tree and held and not (held.rules.matches and Topic.CATALOG in topics)
-    rules = replace(held.rules, catalog=shelf.catalog) if held and same_tree else load_rules(shelf)
+    before = held.rules.tree if held else None
+    rules = replace(held.rules, catalog=shelf.catalog) if held and same_tree else load_rules(shelf, before)
     release = held.release if held else None
     if not held or Topic.RELEASE in topics:
         release = load_live(shelf, release)

@@ -5,10 +5,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
+from apps.merchandising.curation import MEMBERS
 from apps.recommend.engine import Engine
 from apps.rules.models import CategoryPair
-from apps.rules.ruleset import active_pairs, with_pairs
+from apps.rules.ruleset import with_pairs
 from ml.arrays import Codes, Floats, Mask, Rows
 from ml.digest import FIRST
 from ml.rules import RuleSet
@@ -62,8 +64,7 @@ class _Change:
 
 def impact(engine: Engine, drafts: list[CategoryPair]) -> Impact:
     """`drafts` are the pairs as they would be stored."""
-    pairs = {(pair.a_id, pair.b_id): pair for pair in [*active_pairs(), *drafts]}
-    after = with_pairs(engine.rules, engine.shelf, [p for p in pairs.values() if p.state == CategoryPair.State.ACTIVE])
+    after = with_pairs(engine.rules, engine.shelf, drafts)
     under = np.zeros(len(after.tree) + 1, bool)
     for node in engine.shelf.nodes(list({end for pair in drafts for end in (pair.a_id, pair.b_id)})).tolist():
         under[after.tree.branches[node]] = True
@@ -95,10 +96,9 @@ def _pins(engine: Engine, change: _Change) -> tuple[Count, list[Example]]:
 
 
 def _collections(engine: Engine, change: _Change) -> tuple[Count, list[Example]]:
-    approved = engine.curation.approved
-    looks = np.full((len(approved), 1 + max(map(len, approved.values()), default=1)), -1)
-    for place, (anchor, members) in enumerate(approved.items()):
-        looks[place, 0], looks[place, 1 : 1 + len(members)] = anchor, members
+    shown = engine.collections.filter(pl.col("anchor").is_in(list(engine.curation.approved)))
+    looks = shown.sort("anchor").select("anchor", *MEMBERS).to_numpy()
+    looks = looks[change.touched[looks].sum(axis=1) > 1]
     left, right = np.array(list(combinations(range(looks.shape[1]), 2))).T
     a, b = looks[:, left], looks[:, right]
     flips = change.flips(a, b)

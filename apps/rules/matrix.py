@@ -1,10 +1,12 @@
 """The rulebook as a grid: the children of one node against the children of another."""
 
-from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
+
 from apps.rules.outline import TOP, Line, Outline
-from ml.tree import Pair, Relation
+from ml.arrays import Codes
+from ml.tree import Pair, Relation, Tree
 
 WIDEST = 24
 
@@ -47,14 +49,14 @@ def axis(outline: Outline, node: int, words: list[str]) -> Axis:
 
 
 def grid(outline: Outline, rows: Axis, columns: Axis) -> tuple[list[tuple[Line, list[Cell]]], list[Source]]:
-    beneath = _pairs_beneath(outline, set(rows.nodes), set(columns.nodes))
+    beneath = _pairs_beneath(outline.tree, rows.nodes, columns.nodes).tolist()
     table, sources = [], {}
-    for row, line in zip(rows.nodes, rows.lines, strict=True):
+    for row, line, counts in zip(rows.nodes, rows.lines, beneath, strict=True):
         cells, decided = [], outline.tree.deciding(row, columns.nodes)
-        for column, heading, (relation, pair) in zip(columns.nodes, columns.lines, decided, strict=True):
+        for column, heading, (relation, pair), count in zip(columns.nodes, columns.lines, decided, counts, strict=True):
             look, words = standing(outline, row, column, relation, pair)
             words = f"{line.name} × {heading.name}: {words}"
-            cells.append(Cell(heading, _query(outline, row, column), look, words, beneath[row, column]))
+            cells.append(Cell(heading, _query(outline, row, column), look, words, count))
             if pair and not pair.hint and {pair.a, pair.b} != {row, column}:
                 sources[pair] = Source(_query(outline, pair.a, pair.b), pair.never, _named(outline, pair))
         table.append((line, cells))
@@ -81,14 +83,13 @@ def _query(outline: Outline, a: int, b: int) -> str:
     return f"a={outline.ids[a]}&b={outline.ids[b]}"
 
 
-def _pairs_beneath(outline: Outline, rows: set[int], columns: set[int]) -> Counter[tuple[int, int]]:
-    counts: Counter[tuple[int, int]] = Counter()
-    lines = outline.tree.lines
-    for pair in outline.tree.pairs:
-        if not pair.hint:
-            ways = ((pair.a, pair.b), (pair.b, pair.a))
-            cells = {
-                (r, c) for a, b in ways for r in rows.intersection(lines[a]) for c in columns.intersection(lines[b])
-            }
-            counts.update(cells - set(ways))
-    return counts
+def _pairs_beneath(tree: Tree, rows: list[int], columns: list[int]) -> Codes:
+    """For each cell, how many pairs lie under it either way round, its own apart."""
+    a, b = tree.table[:2, tree.table[3] == 0]
+
+    def count(lines: Codes) -> Codes:
+        left, top = ((lines[:, :, None] == nodes).any(axis=0).astype(np.float32) for nodes in (rows, columns))
+        both_ways = (left[a] * left[b]).T @ (top[a] * top[b])
+        return (left[a].T @ top[b] + left[b].T @ top[a] - both_ways).astype(int)
+
+    return count(tree.ancestry) - count(tree.ancestry[-1:])

@@ -59,8 +59,8 @@ class Outline:
 
     @cached_property
     def _rules(self) -> Codes:
-        ends = [end for pair in self.tree.pairs if not pair.hint for end in {pair.a, pair.b}]
-        return np.bincount(np.array(ends, int), minlength=len(self.tree))
+        a, b = self.tree.table[:2, self.tree.table[3] == 0]
+        return np.bincount(np.append(a, b[a != b]), minlength=len(self.tree))
 
     def line(self, node: int, depth: int = 0) -> Line:
         counts = int(self.products[node]), len(self.tree.branches[node]) - 1, int(self._rules[node])

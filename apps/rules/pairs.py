@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from zlib import crc32
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from apps.catalog.attributes import attribute_names
 from apps.catalog.models import Category
@@ -38,7 +38,8 @@ def naming(category_ids: Collection[int]) -> QuerySet[CategoryPair]:
 def find_pairs(text: str) -> QuerySet[CategoryPair]:
     """Those with every word in one of their two paths or in their reason. Starter rules come last."""
     words = (Q(a__path__icontains=w) | Q(b__path__icontains=w) | Q(reason__icontains=w) for w in words_in(text))
-    found = CategoryPair.objects.filter(*words).select_related("a__parent", "b__parent")
+    ends = (Prefetch(end, Category.objects.select_related("parent")) for end in "ab")
+    found = CategoryPair.objects.filter(*words).prefetch_related(*ends)
     return found.alias(starter=Q(origin=Origin.STARTER)).order_by("starter", "-rule", "-id")
 
 
@@ -112,7 +113,7 @@ def decide(author: User, stamps: Collection[str], *, keep: bool) -> Edit:
 
 
 def attributes_in_common(ours: Iterable[Category], theirs: Iterable[Category]) -> list[str]:
-    sides = ([pk for one in side for pk in branch(one).values_list("pk", flat=True)] for side in (ours, theirs))
+    sides = (list(branch(*side).values_list("pk", flat=True)) for side in (ours, theirs))
     return sorted(set.intersection(*map(attribute_names, sides)), key=str.casefold)
 
 

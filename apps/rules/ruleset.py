@@ -1,5 +1,6 @@
 """Reads the librarians' rules into the form that the rule check takes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,33 +8,38 @@ import polars as pl
 
 from apps.catalog.attributes import attribute_values
 from apps.catalog.shelf import Shelf
+from apps.core.bulk import read_frame
 from apps.rules.models import CategoryPair, CollectionConstraints
 from ml.arrays import NO_ROWS, Codes
 from ml.rules import Constraints, Match, RuleSet
 from ml.tree import Pair, Tree
 
-
-def load_rules(shelf: Shelf) -> RuleSet:
-    """The rule set before merchandisers' hides."""
-    return with_pairs(RuleSet(shelf.catalog, Tree(NO_ROWS), constraints=_constraints(shelf)), shelf, active_pairs())
+PAIR = {"a_id": pl.Int64, "b_id": pl.Int64, **dict.fromkeys(["rule", "origin", "state", "attribute"], pl.String)}
+_ACTIVE, _NEVER = CategoryPair.State.ACTIVE.value, CategoryPair.Rule.NEVER.value
 
 
-def active_pairs() -> list[CategoryPair]:
-    return list(CategoryPair.objects.filter(state=CategoryPair.State.ACTIVE))
+def load_rules(shelf: Shelf, before: Tree | None = None) -> RuleSet:
+    """The rule set before merchandisers' hides. It keeps a tree from `before` that is still true."""
+    return with_pairs(RuleSet(shelf.catalog, before or Tree(NO_ROWS), constraints=_constraints(shelf)), shelf)
 
 
-def with_pairs(rules: RuleSet, shelf: Shelf, stored: list[CategoryPair]) -> RuleSet:
-    """The rule set with these category pairs in place of its own."""
-    parents = shelf.categories["parent_id"].fill_null(0).to_numpy()
-    nodes = shelf.nodes([(pair.a_id, pair.b_id) for pair in stored]).tolist()
-    placed = list(zip(nodes, stored, strict=True))
-    pairs = (Pair(a, b, pair.rule == CategoryPair.Rule.NEVER, pair.is_hint) for (a, b), pair in placed)
-    tree = Tree(np.where(parents > 0, shelf.nodes(parents), -1), tuple(pairs))
-    matches = (
-        _match(shelf, tree.branches[a], tree.branches[b], pair.attribute)
-        for (a, b), pair in placed
-        if pair.attribute and pair.rule == CategoryPair.Rule.GOES_WITH
+def with_pairs(rules: RuleSet, shelf: Shelf, drafts: Sequence[CategoryPair] = ()) -> RuleSet:
+    """The rule set with the stored category pairs in place of its own, as they would be with these drafts."""
+    stored = read_frame(CategoryPair.objects.filter(state=_ACTIVE).order_by("id"), PAIR)
+    if drafts:
+        drafted = pl.DataFrame([[getattr(pair, name) for name in PAIR] for pair in drafts], PAIR, orient="row")
+        stored = pl.concat([stored.join(drafted, on=["a_id", "b_id"], how="anti"), drafted.filter(state=_ACTIVE)])
+    placed = stored.select(
+        *(pl.Series(end, shelf.nodes(stored[end]), pl.Int64) for end in ("a_id", "b_id")),
+        never=pl.col("rule") == _NEVER,
+        hint=(pl.col("rule") != _NEVER) & (pl.col("origin") == CategoryPair.Origin.STARTER.value),
     )
+    parents = shelf.categories["parent_id"].fill_null(0).to_numpy()
+    tree = Tree(np.where(parents > 0, shelf.nodes(parents), -1), tuple(map(Pair._make, placed.rows())))
+    if tree.pairs == rules.tree.pairs and np.array_equal(tree.parent, rules.tree.parent):
+        tree = rules.tree  # with all that it has worked out
+    agreeing = placed.with_columns(stored["attribute"]).filter(pl.col("attribute") != "", never=False)
+    matches = (_match(shelf, tree.branches[a], tree.branches[b], attribute) for a, b, *_, attribute in agreeing.rows())
     return replace(rules, tree=tree, matches=tuple(matches))
 
 

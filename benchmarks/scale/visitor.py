@@ -11,6 +11,8 @@ from bs4 import BeautifulSoup
 from django.urls import resolve, reverse
 
 from apps.core.models import Edit
+from apps.jobs.models import Job
+from apps.jobs.running import run_waiting
 
 
 def at(route: str, *arguments: object) -> str:
@@ -53,7 +55,13 @@ class Visitor:
         self.do(what, path, seen=self.field("seen"), **form)
 
     def undo(self, what: str) -> None:
-        self.do(f"Undo: {what}", at("undo", Edit.objects.only("id").latest("id").pk))
+        """The latest step. If that takes a job, it is run here."""
+        edit = Edit.objects.only("reverts").latest("id")
+        if edit.reverts_id:
+            raise click.ClickException(f"There is nothing to undo: to {what} changed nothing.")
+        self.do(f"Undo: {what}", at("undo", edit.pk))
+        for job in Job.objects.filter(kind="undo", params__edit_id=edit.pk):
+            run_waiting(job.pk)
 
     def field(self, name: str) -> str:
         return next(iter(self.fields(name)), "")

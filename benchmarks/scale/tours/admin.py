@@ -78,4 +78,5 @@ def _watch(person: Visitor) -> None:
     person.see("Job's progress", at("job-progress", job.pk))
     person.here = at("job", job.pk)
     person.do("Cancel a job", at("cancel-job", job.pk))
+    person.here = at("sign-in")
     person.do("Sign out", at("sign-out"))

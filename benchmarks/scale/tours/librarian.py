@@ -27,7 +27,7 @@ def _arrange(person: Visitor, largest: Category, usual: Category, other: Categor
     person.see("Categories", at("categories"))
     for what, path, form in (
         ("New category", at("new-category"), {"name": "Capes", "parent": root.pk}),
-        ("Rename a root category", at("rename-category", root.pk), {"name": "Renamed"}),
+        ("Rename a root category", at("rename-category", root.pk), {"name": f"{root.name} too"}),
         ("Move a category", at("move-category", usual.pk), {"parent": root.pk}),
         ("Merge a category", at("merge-category", usual.pk), {"into": other.pk}),
     ):
@@ -80,6 +80,7 @@ def _suppliers(person: Visitor) -> None:
     person.see("Supplier collections, those that break rules", at("supplier-collections"), breaking=1)
     person.see("Supplier collections, searched", at("supplier-collections"), q="e", page=LATE)
     person.submit("New supplier collection", at("new-supplier-collection"), name="Autumn")
+    person.here = at("supplier-collections")
     person.undo("new supplier collection")
     largest = SupplierCollection.objects.annotate(size=Count("members")).latest("size").pk
     person.see("Supplier collection", path := at("supplier-collection", largest))

@@ -12,8 +12,9 @@ LATE = 10**6  # the last page
 
 
 def tour(person: Visitor) -> None:
-    shop = engine()
-    waiting = shop.shelf.ids[Queue(Board(shop)).anchors].tolist()
+    board = Board(shop := engine())
+    anchors = Queue(board).anchors
+    waiting = shop.shelf.ids[anchors[board.undecided[anchors]]].tolist()
     anchor, other = (Product.objects.get(pk=pk) for pk in waiting[:2])
     person.see("Home", at("home"))
     _browse(person, anchor, other)
@@ -43,7 +44,7 @@ def _queue(person: Visitor, anchor: Product) -> None:
         person.see(f"Collections, {status.label.lower()}", at("collections"), status=status)
     person.see("Collections, last page", at("collections"), page=LATE)
     person.see("Collections, searched", at("collections"), q="e", confidence="medium")
-    for what, query in (("a category", f"?category={anchor.category_id}&brand={anchor.brand}"), ("everything", "")):
+    for what, query in (("a category", f"?category={anchor.category_id}"), ("everything", "")):
         person.see(f"Approve {what}: the form", at("approve-all") + query)
         person.here = at("collections")
         person.do(
@@ -59,7 +60,7 @@ def _queue(person: Visitor, anchor: Product) -> None:
 def _look(person: Visitor, anchor: Product) -> None:
     queue = f"?status={Status.WAITING}"
 
-    def step(name: str, **form: object) -> None:
+    def step(name: str, /, **form: object) -> None:
         person.do(f"Collection, {name}", at("collection-step", name) + queue, shown=person.field("shown"), **form)
 
     person.see("Collection", at("look", anchor.pk) + queue)

@@ -67,12 +67,8 @@ class Shelf:
     @classmethod
     def load(cls) -> Self:
         products = _read(Product.objects.all())
-        variants = read_frame(Variant.objects.exclude(sku=""), {"sku": pl.String, "product_id": pl.Int64})
-        row = pl.lit(products["id"]).search_sorted(pl.col("product_id")).cast(pl.Int64)
-        owners = variants.select("sku", row=row).group_by("sku").agg(pl.col("row").unique())
-        only = owners.select(pl.when(pl.col("row").list.len() == 1).then(pl.col("row").list.first()).otherwise(-1))
-        rows_by_sku = dict(zip(owners["sku"].to_list(), only.to_series().to_list(), strict=True))
-        rows_by_sku.update(zip(products["sku"].to_list(), range(len(products)), strict=True))
+        owners = sku_owners(products)
+        rows_by_sku = dict(zip(owners["sku"].to_list(), owners["row"].to_list(), strict=True))
         return cls(products, _categories(), _color_names(), rows_by_sku)
 
     def reread(self, product_ids: Collection[int]) -> Self:
@@ -156,6 +152,15 @@ class Shelf:
             for_sale=products["for_sale"].to_numpy(),
             stock_share=products["stock_share"].to_numpy(),
         )
+
+
+def sku_owners(products: pl.DataFrame) -> pl.DataFrame:
+    """Every SKU with its product's row, from all products' `id` and `sku`. One that several share has -1."""
+    variants = read_frame(Variant.objects.exclude(sku=""), {"sku": pl.String, "product_id": pl.Int64})
+    rows = variants.select("sku", row=pl.lit(products["id"]).search_sorted(pl.col("product_id")).cast(pl.Int64))
+    ends = rows.join(products, on="sku", how="anti").group_by("sku").agg(pl.min("row"), last=pl.max("row"))
+    of_variants = ends.select("sku", pl.when(pl.col("row") == pl.col("last")).then("row").otherwise(-1))
+    return pl.concat([of_variants, products.select("sku", row=pl.int_range(pl.len()))])
 
 
 def _read(products: QuerySet[Product]) -> pl.DataFrame:

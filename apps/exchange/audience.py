@@ -41,6 +41,7 @@ def read_out(products: pl.DataFrame) -> pl.DataFrame:
             .str.replace_all(r"\| (wo)?man \|", " ${1}men ")
         )
     words["category"] = words["category"].str.replace_all(r"\b(baby|babies|child|boy|girl)\b", "${0} kids")
+    words = {column.name: pl.lit(column) for column in products.select(**words)}  # or each use works them out again
     genders = {place: _gender_in(text) for place, text in words.items()}
     ages = {place: _age_group_in(text) for place, text in words.items()}
     genders["gender column"] = stated(pl.col("gender"), GENDERS).replace("", None)

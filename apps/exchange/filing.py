@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import starmap
 
 import polars as pl
 
@@ -26,25 +27,44 @@ _DEPARTMENT_WORDS = frozenset(DEPARTMENT_WORDS.split())
 
 def with_categories(products: pl.DataFrame) -> pl.DataFrame:
     """From `paths`, adds `category`, `kind` and `filed_under`; the paths that were not taken become tags."""
-    paths = [[names for path in each if (names := _names(path))] for each in products["paths"].to_list()]
-    chosen = _one_spelling([max(each, key=_merit, default=()) for each in paths])
-    above_others = {names[:depth] for names in set(chosen) for depth in range(1, len(names))}
-    categories, kinds = [], []
-    for names, (title, tags, color) in zip(chosen, products.select("title", "tags", "color").iter_rows(), strict=True):
-        if not names or _is_department(names[-1]) or (names in above_others and not _kind(names[-1])):
-            kind = _kind_of(title, [tag for tag in tags if tag.casefold() != color.casefold()]) or (
-                OTHER if names else ""
-            )
-            names = (*names, kind) if kind else ()
-        categories.append(SEPARATOR.join(names))
-        kinds.append(_kind(names[-1]) or names[-1] if names else "")
-    others = [[names[-1] for names in each if names != max(each, key=_merit)] for each in paths]
-    return products.with_columns(
-        category=pl.Series(categories, dtype=pl.String),
-        kind=pl.Series(kinds, dtype=pl.String),
-        filed_under=pl.Series([" | ".join(map(SEPARATOR.join, each)) for each in paths], dtype=pl.String),
-        tags=pl.col("tags").list.concat(pl.Series(others, dtype=pl.List(pl.String))).list.unique(maintain_order=True),
+    products = products.with_columns(_paths=pl.col("paths").list.join("\0"))
+    own = products.select("_paths", "title", "tags", "color")
+    filings = own.join(_filings(products), on="_paths", how="left", maintain_order="left")
+    categories, vague = filings["category"], filings["vague"].arg_true()
+    guesses = starmap(_one_level_down, filings[vague].select("category", "title", "tags", "color").iter_rows())
+    categories = categories.scatter(vague, pl.Series(guesses, dtype=pl.String))
+    last_names = {path: path.rpartition(SEPARATOR)[2] for path in categories.unique()}
+    return products.drop("_paths").with_columns(
+        category=categories,
+        kind=categories.replace({path: _kind(name) or name for path, name in last_names.items()}),
+        filed_under=filings["filed_under"],
+        tags=pl.col("tags").list.concat(filings["others"]).list.unique(maintain_order=True),
     )
+
+
+def _filings(products: pl.DataFrame) -> pl.DataFrame:
+    """For each distinct list of paths: the best, whether that is too vague to be a category, and the others."""
+    distinct = products["_paths"].value_counts()
+    paths = [[names for path in each.split("\0") if (names := _names(path))] for each in distinct["_paths"]]
+    best = [max(each, key=_merit, default=()) for each in paths]
+    chosen = _one_spelling(best, distinct["count"].to_list())
+    above_others = {names[:depth] for names in set(chosen) for depth in range(1, len(names))}
+
+    def is_vague(names: tuple[str, ...]) -> bool:
+        return not names or _is_department(names[-1]) or (names in above_others and not _kind(names[-1]))
+
+    others = [[names[-1] for names in each if names != taken] for each, taken in zip(paths, best, strict=True)]
+    return distinct.with_columns(
+        category=pl.Series(map(SEPARATOR.join, chosen), dtype=pl.String),
+        vague=pl.Series(map(is_vague, chosen), dtype=pl.Boolean),
+        filed_under=pl.Series([" | ".join(map(SEPARATOR.join, each)) for each in paths], dtype=pl.String),
+        others=pl.Series(others, dtype=pl.List(pl.String)),
+    ).drop("count")
+
+
+def _one_level_down(path: str, title: str, tags: list[str], color: str) -> str:
+    kind = _kind_of(title, [tag for tag in tags if tag.casefold() != color.casefold()])
+    return path + SEPARATOR + (kind or OTHER) if path else kind
 
 
 @lru_cache(maxsize=10_000)
@@ -58,9 +78,12 @@ def _merit(names: tuple[str, ...]) -> tuple[bool, bool, int]:
     return not any(map(PROMOTION.search, names)), bool(_kind(names[-1])), len(names)
 
 
-def _one_spelling(paths: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def _one_spelling(paths: list[tuple[str, ...]], products: list[int]) -> list[tuple[str, ...]]:
     """Names that differ only in letter case take the most usual spelling."""
-    uses = Counter(name for names in paths for name in names)
+    uses = Counter[str]()
+    for names, count in zip(paths, products, strict=True):
+        for name in names:
+            uses[name] += count
     usual = {name.casefold(): name for name in sorted(uses, key=lambda name: (uses[name], name))}
     return [tuple(usual[name.casefold()] for name in names) for names in paths]
 

@@ -58,14 +58,9 @@ def from_text(name: str, text: str, familiar: Familiarity) -> Table:
     # One column more than the header has, so that a row with too many cells is seen.
     width = min(max(map(len, tops[separator]), default=0), limits.COLUMNS) + 1
     schema = pl.Schema({str(place): pl.String for place in range(width)})
-    if '"' in text or text.count("\r") != text.count("\r\n"):
+    grid = _regular_rows(name, text, separator, schema)
+    if grid is None:
         grid = pl.concat([schema.to_frame(), *_quoted_rows(name, text, separator, schema)])
-    else:
-        # Several times faster, but it reads stray quotes otherwise than spreadsheets do.
-        _check_size(name, text.count("\n"), width)
-        lines = pl.Series([text]).str.split("\n").explode()
-        lines = lines.head(-1) if text.endswith("\n") else lines
-        grid = lines.str.splitn(separator, width).struct.rename_fields(schema.names()).struct.unnest()
     return from_grid(name, grid, familiar)
 
 
@@ -131,6 +126,20 @@ def _top(text: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(start, delimiter=separator, skipinitialspace=True), HEADER_WITHIN))
 
 
+def _regular_rows(name: str, text: str, separator: str, schema: pl.Schema) -> pl.DataFrame | None:
+    """Several times faster, but only for text that keeps to RFC 4180: polars reads stray quotes unlike spreadsheets."""
+    cell, lines = rf'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)', text.count("\n")
+    regular = rf"\A(?:{cell}(?:[{separator}]|\r?\n))*{cell}\z"
+    if '"' not in text:  # so each line is a row
+        _check_size(name, lines, len(schema))
+    if _is_too_large(lines, len(schema)) or not pl.Series([text]).str.contains(regular).item():
+        return None
+    try:
+        return pl.read_csv(f"{separator.join(schema)}\n{text}".encode(), separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:  # a row has too many cells
+        return None
+
+
 def _quoted_rows(name: str, text: str, separator: str, schema: pl.Schema) -> Iterator[pl.DataFrame]:
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes four bytes a character
     width, done = len(schema), 0
@@ -156,8 +165,12 @@ def _frame(rows: list[list[str]], schema: pl.Schema) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(schema, zip(*rows, strict=True), strict=False)), schema)
 
 
+def _is_too_large(rows: int, width: int) -> bool:
+    return rows > limits.ROWS or rows * width > limits.CELLS
+
+
 def _check_size(name: str, rows: int, width: int) -> None:
-    if rows > limits.ROWS or rows * width > limits.CELLS:
+    if _is_too_large(rows, width):
         raise Refused(
             f"{name} has more than {limits.ROWS:,} rows or {limits.CELLS:,} cells. Split it into several files."
         )

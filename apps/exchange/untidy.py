@@ -14,6 +14,7 @@ from ml.colors import families_named
 
 COLOR = r"(?i)^(pa_)?(colou?rs?|colou?rway|farbe|couleur|colore|kleur|cor)$"
 SIZE = r"(?i)\b(pa_)?(sizes?|größe|grösse|taille|talla|taglia|maat|tamanho)\b"
+ENDING, WORD = re.compile(r"(.+)(?: in | [-–—|/] |, | \()(.{1,40})"), re.compile(r"\w+")
 NO_TEXTS = pl.lit([], pl.List(pl.String))
 READ_OUT = {"category", "style", "gender", "gender_doubt", "age_group"}
 
@@ -46,7 +47,7 @@ def tidied(platform: str, products: pl.DataFrame, variants: pl.DataFrame | None,
     )
     lacking = {name: blank for name, blank in blanks.items() if name not in products}
     products = audience.read_out(filing.with_categories(products.with_columns(**lacking)))
-    styles = map(_style, *products.select("brand", "title", "color", "kind"))
+    styles = map(_style, *(products[name].to_list() for name in ("brand", "title", "color", "kind")))
     products = products.with_columns(style=pl.Series(styles, dtype=pl.String))
     doubt = pl.format("{} is {}. It is taken as {}.", "sku", "gender_doubt", "gender")
     report.record(products.filter(pl.col("gender_doubt") != ""), "in doubt", doubt)
@@ -77,7 +78,7 @@ def _rolled_up(products: pl.DataFrame, variants: pl.DataFrame) -> pl.DataFrame:
 def _plain(descriptions: pl.Series) -> pl.Series:
     spaced = descriptions.str.replace_all(r"(?i)</?(p|br|div|li|tr|td|th|h\d)\b", " ${0}")
     cleaner = nh3.Cleaner(tags=set())
-    texts = (" ".join(html.unescape(cleaner.clean(text)).split()) for text in spaced)
+    texts = (" ".join(html.unescape(cleaner.clean(text)).split()) for text in spaced.to_list())
     return pl.Series(descriptions.name, texts, pl.String)
 
 
@@ -89,10 +90,10 @@ def _is_color(words: str) -> bool:
 def _style(brand: str, title: str, color: str, kind: str) -> str:
     """The brand and the title without its colour; and the kind, since a brand may give a board and a boot one name."""
     title = title.casefold()
-    ending = re.fullmatch(r"(.+)(?: in | [-–—|/] |, | \()(.{1,40})", title[:300])
+    ending = ENDING.fullmatch(title[:300])
     if ending and _is_color(ending[2]):
         title = ending[1]
-    shades = set(re.findall(r"\w+", color.casefold()))
-    words = re.findall(r"\w+", title)
+    shades = set(WORD.findall(color.casefold()))
+    words = WORD.findall(title)
     kept = [word for word in words if word not in shades and word != "in"] or words
     return " · ".join(filter(None, [brand.casefold(), " ".join(kept) or title, kind.casefold()]))

@@ -18,7 +18,7 @@ def store_collections(members: pl.DataFrame, skus: Skus, report: FileReport) -> 
     too_long = f"the collection's name is longer than {limits.NAME_LENGTH} characters."
     members = report.refuse(members, name.str.len_chars() > limits.NAME_LENGTH, too_long)
     members = skus.resolve(members, "sku", "product_id", report)
-    branded = members.join(skus.shelf.products.select("brand", product_id="id"), on="product_id", maintain_order="left")
+    branded = members.join(skus.products.select("brand", product_id="id"), on="product_id", maintain_order="left")
     supplier = pl.col("brand").mode().min()
     if "supplier" in members:
         supplier = pl.coalesce(pl.col("supplier").replace("", None).drop_nulls().first(), supplier)

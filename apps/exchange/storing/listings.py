@@ -23,7 +23,8 @@ def store_listings(batch: Batch, listings: pl.DataFrame, skus: Skus, report: Fil
     known = Platform.objects.filter(name=batch.platform).values_list("headers", flat=True).first() or {}
     Platform(name=batch.platform, imported=timezone.now(), headers=known | batch.headers).save()
     listings = listings.join(report.refused, left_on=ROW, right_on="row", how="anti").unique("sku", keep="first")
-    listings = listings.with_columns(product_id=skus.id_of("sku"), platform_id=pl.lit(batch.platform))
+    ids = skus.products.select("sku", product_id="id", platform_id=pl.lit(batch.platform))
+    listings = listings.join(ids, on="sku").sort("product_id")
     updates = {name: f"jsonb_strip_nulls(old.{name} || new.{name})" for name in ("links", "echo")}
     inserts = {name: f"jsonb_strip_nulls(new.{name})" for name in updates}
     # Once the file shows a link column, what was sent to it is no longer in doubt.

@@ -5,14 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import polars as pl
+from django.contrib.postgres.fields import ArrayField
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Model
+from django.db.models import JSONField, Model, TextField
 
 from apps.core.bulk import copy_into
 from apps.exchange.report import ROW
 
 ANALYZE_FROM = 1_000  # rows
+WORDY = TextField, JSONField, ArrayField  # they take most of an ANALYZE's time, and are left to autovacuum
 NONE: Mapping[str, str] = {}
 
 
@@ -48,6 +50,11 @@ def merge(
 ) -> Merged:
     """`updates` and `inserts` have SQL over `old` and `new` for the columns that are not simply taken."""
     table, columns = model._meta.db_table, [name for name in frame.columns if name != ROW]
+    if inserts.keys().isdisjoint(columns) and not model._default_manager.exists():
+        with connection.wrap_database_errors:
+            copy_into(table, frame.select(columns))
+        analyze(model, len(frame))
+        return Merged(frame, frame.clear().with_columns(columns=pl.lit("")), 0)
     values = {name: updates.get(name, f'new."{name}"') for name in columns if name not in keys}
     same = " AND ".join(f'old."{name}" = new."{name}"' for name in keys)
     differences = [f"CASE WHEN old.\"{name}\" IS DISTINCT FROM {sql} THEN '{name}' END" for name, sql in values.items()]
@@ -84,8 +91,10 @@ def delete(model: type[Model], frame: pl.DataFrame) -> int:
 def analyze(model: type[Model], rows_written: int) -> None:
     """After a big load the planner would otherwise go on believing that the table is small."""
     if rows_written >= ANALYZE_FROM:
+        fields = (each for each in model._meta.concrete_fields if not isinstance(each, WORDY))
+        columns = ", ".join(f'"{field.column}"' for field in fields)
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {model._meta.db_table}")
+            cursor.execute(f"ANALYZE {model._meta.db_table} ({columns})")
 
 
 def array(items: pl.Expr) -> pl.Expr:

@@ -10,7 +10,7 @@ from apps.exchange.storing.skus import AMBIGUOUS, Skus
 
 def resolve_lines(lines: pl.DataFrame, skus: Skus, report: FileReport) -> pl.DataFrame:
     """Adds product_id from the first of these that names one product: SKU, `Title - Option / Option`, the title."""
-    titles = skus.shelf.products.select("brand", product_id="id", name="title")
+    titles = skus.products.select("brand", product_id="id", name="title")
     variants = read_frame(Variant.objects.all(), {"product_id": pl.Int64, "options": pl.String})
     chosen = pl.col("options").str.json_decode(pl.List(pl.List(pl.String))).list.eval(pl.element().list.last())
     full = titles.join(variants, on="product_id").with_columns(name=pl.col("name") + " - " + chosen.list.join(" / "))

@@ -4,7 +4,9 @@ from functools import cached_property
 
 import polars as pl
 
-from apps.catalog.shelf import Shelf
+from apps.catalog.models import Product
+from apps.catalog.shelf import sku_owners
+from apps.core.bulk import read_frame
 from apps.exchange.report import FileReport, quoted
 
 AMBIGUOUS = -1
@@ -14,22 +16,26 @@ class Skus:
     """Reads the catalog when it is first asked."""
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf.load()
+    def products(self) -> pl.DataFrame:
+        columns = {"id": pl.Int64, **dict.fromkeys(["sku", "title", "brand"], pl.String)}
+        return read_frame(Product.objects.order_by("id"), columns)
 
     @cached_property
     def _ids(self) -> tuple[pl.Series, pl.Series]:
-        rows = pl.Series(list(self.shelf.rows_by_sku.values()), dtype=pl.Int64)
-        ids = self.shelf.products["id"].gather(rows.clip(0)).set(rows < 0, AMBIGUOUS)
-        return pl.Series(list(self.shelf.rows_by_sku), dtype=pl.String), ids
+        skus, rows = sku_owners(self.products)
+        return skus, self.products["id"].gather(rows.clip(0)).set(rows < 0, AMBIGUOUS)
 
     def id_of(self, column: str) -> pl.Expr:
         """The product's id: null when there is none, AMBIGUOUS when there are several."""
         return pl.col(column).replace_strict(*self._ids, default=None, return_dtype=pl.Int64)
 
     def find(self, sku: str) -> int | None:
-        row = self.shelf.rows_by_sku.get(sku, AMBIGUOUS)
-        return None if row == AMBIGUOUS else int(self.shelf.ids[row])
+        found = self._by_sku.get(sku)
+        return None if found == AMBIGUOUS else found
+
+    @cached_property
+    def _by_sku(self) -> dict[str, int]:
+        return dict(zip(*self._ids, strict=True))
 
     def resolve(self, frame: pl.DataFrame, column: str, into: str, report: FileReport) -> pl.DataFrame:
         """Adds the ids, and refuses the rows that have none."""

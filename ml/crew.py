@@ -27,5 +27,9 @@ class Crew:
         """Offer a part, and return the way to get what it makes. Call that once."""
         return partial(work, *arguments)
 
+    def who_did_what(self) -> list[dict[str, Any]]:
+        """A title, a worker and seconds for each part since the last call, if any were offered to others."""
+        return []
+
 
 ALONE = Crew()

@@ -30,6 +30,8 @@ def main(purpose: str) -> None:
             installing = beside.submit(install, lists, byte_compile=not checking)
         if checking or not os.environ.get("DATABASE_URL"):
             postgres()
+        if checking:
+            servers()
         needs_browser = checking and not system_browser()
         if installing:
             installing.result()
@@ -86,13 +88,25 @@ def postgres() -> None:
     if installed(VENV):
         return
     # Under root, Postgres runs as another user, who may not be let into the folder where conda would put it.
-    ways = [lambda: conda(f"postgresql={POSTGRES}"), lambda: apt("postgresql"), lambda: brew(f"postgresql@{POSTGRES}")]
+    ways = [
+        lambda: conda("postgres", f"postgresql={POSTGRES}"),
+        lambda: apt("postgresql"),
+        lambda: brew(f"postgresql@{POSTGRES}"),
+    ]
     if not ((IS_ROOT and apt("postgresql")) or any(way() for way in ways)):
         sys.exit("Postgres is missing, and so are conda, apt and Homebrew. Install Postgres, or set DATABASE_URL.")
 
 
 def system_browser() -> bool:
     return any(map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])) or (IS_ROOT and apt("chromium"))
+
+
+def servers() -> None:
+    """Redis and an S3-compatible store, for the tests of several machines. Debian has no such store."""
+    if all((VENV / "servers" / "bin" / name).exists() or shutil.which(name) for name in ("redis-server", "weed")):
+        return
+    if not (conda("servers", "redis-server", "seaweedfs") or (brew("redis") and brew("seaweedfs"))):
+        sys.exit("The tests need redis-server and SeaweedFS's weed. Install them, or micromamba, then try again.")
 
 
 def apt(*names: str) -> bool:
@@ -105,13 +119,22 @@ def apt(*names: str) -> bool:
     return True
 
 
-def conda(name: str) -> bool:
+def conda(place: str, *names: str) -> bool:
     program = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     if program:
-        folder = VENV / "postgres"
-        print(f"Installing {name} from conda-forge into {folder}.", flush=True)
+        folder = VENV / place
+        print(f"Installing {', '.join(names)} from conda-forge into {folder}.", flush=True)
         call(
-            program, "create", "--yes", "--quiet", "--prefix", folder, "--override-channels", "-c", "conda-forge", name
+            program,
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            folder,
+            "--override-channels",
+            "-c",
+            "conda-forge",
+            *names,
         )
     return bool(program)
 

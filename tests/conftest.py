@@ -2,7 +2,14 @@ import sys
 
 import pytest
 
-pytest_plugins = ["tests.accessibility", "tests.boutique", "tests.browsers", "tests.installations", "tests.tiny_shop"]
+pytest_plugins = [
+    "tests.accessibility",
+    "tests.boutique",
+    "tests.browsers",
+    "tests.installations",
+    "tests.servers",
+    "tests.tiny_shop",
+]
 
 
 @pytest.hookimpl(trylast=True)

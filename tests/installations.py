@@ -69,8 +69,12 @@ class Installation:
         return self.run("key", "add", "tests", *options).stdout.strip()
 
     def serve(self, *command):
-        self.servers.append(server := Server(self, command or ["serve"]))
+        self.servers.append(server := Server(self, *command or ["serve"], "--port", "0"))
         return server
+
+    def work(self, *options):
+        self.servers.append(worker := Server(self, "worker", *options))
+        return worker
 
     def processes(self):
         """Every process that was started for this data folder, Postgres's keeper among them."""
@@ -104,13 +108,13 @@ class Installation:
 
 
 class Server:
-    def __init__(self, installation, command):
+    def __init__(self, installation, *command):
         self.log = installation.folder / f"serve-{len(installation.servers)}.log"
         with self.log.open("w") as log:
             options = {"stdout": subprocess.PIPE, "stderr": log, "start_new_session": True}
-            self.process = installation.start("-m", "apps.project", *command, "--port", "0", **options)
+            self.process = installation.start("-m", "apps.project", *command, **options)
         self.said = ""
-        while not (ready := re.search(r"is at (http://\S+)/ ", self.said)):
+        while not (ready := re.search(r"is at (http://\S+)/ |is waiting for jobs", self.said)):
             line = self.process.stdout.readline()
             assert line, self.log.read_text()
             self.said += line

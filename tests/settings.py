@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-for name in ("DATABASE_URL", "CELERY_BROKER_URL", "GOESWITH_DEMO"):
+for name in ("DATABASE_URL", "CELERY_BROKER_URL", "GOESWITH_DEMO", "GOESWITH_STORAGE"):
     os.environ.pop(name, None)
 _home = tempfile.TemporaryDirectory(prefix="goeswith-tests-", ignore_cleanup_errors=True)
 os.environ["GOESWITH_HOME"] = _home.name

@@ -11,6 +11,10 @@ class Conflict(Refused):
     """Someone else changed the same thing first."""
 
 
+class StorageFailed(Exception):
+    """The bucket did not do what was asked. Not an OSError, so that nothing takes it for a missing or bad file."""
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     """Whether a file or Postgres found no room, here or in what led to this error."""
     while error:

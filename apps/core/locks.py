@@ -1,6 +1,7 @@
 """Postgres advisory locks, which hold across processes and machines and end with their holder."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -16,7 +17,15 @@ class Lock(IntEnum):
     EDITS = 7_400_005
     TALLY = 7_400_030
     DEMO = 7_400_021
+    CHORES = 7_400_040  # held by the one scheduler that runs them
     JOB = 7_400_020  # with a job's id, held by whoever runs it
+
+
+# Or Postgres would keep for two hours the locks of a machine that lost its power or its network.
+_KEEPALIVE = ", ".join(
+    f"set_config('tcp_keepalives_{name}', '{value}', false)"
+    for name, value in {"idle": 30, "interval": 10, "count": 3}.items()
+)
 
 
 def hold_until_commit(lock: Lock) -> None:
@@ -24,15 +33,41 @@ def hold_until_commit(lock: Lock) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(lock)])
 
 
+def try_to_hold(lock: Lock) -> bool:
+    """Until this connection ends."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_try_advisory_lock(%s), {_KEEPALIVE}", [int(lock)])
+        return cursor.fetchone()[0]
+
+
 @contextmanager
 def held(lock: Lock, meanwhile: Callable[[], object] = lambda: None) -> Iterator[None]:
     """It waits by asking again, so that Ctrl-C is heard, and `meanwhile` can give up."""
-    with connection.cursor() as cursor:
-        while cursor.execute("SELECT pg_try_advisory_lock(%s)", [int(lock)]) or not cursor.fetchone()[0]:
-            meanwhile()
-            time.sleep(0.1)
+    while not try_to_hold(lock):
+        meanwhile()
+        time.sleep(0.1)
     try:
         yield
     finally:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [int(lock)])
+
+
+def show(subject: str, value: str) -> None:
+    """Let all see a mark of this value, until this connection ends."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_advisory_lock_shared(%s, %s), {_KEEPALIVE}", [_mark(subject), _mark(value)])
+
+
+def shown(subject: str, *, other_than: str | None = None) -> set[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT objid::bigint FROM pg_locks JOIN pg_database ON database = oid AND datname = current_database() "
+            "WHERE locktype = 'advisory' AND classid = %s AND objsubid = 2",
+            [_mark(subject)],
+        )
+        return {mark for (mark,) in cursor.fetchall() if other_than is None or mark != _mark(other_than)}
+
+
+def _mark(text: str) -> int:
+    return zlib.crc32(text.encode()) >> 1

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django_htmx.http import HttpResponseClientRefresh, reswap
 
 from apps.core.access import Request
-from apps.core.errors import DISK_FULL, Refused, is_disk_full
+from apps.core.errors import DISK_FULL, Refused, StorageFailed, is_disk_full
 from apps.core.screens import back
 
 
@@ -31,10 +31,10 @@ class ToastMiddleware:
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
         if is_disk_full(error):
             error = Refused(DISK_FULL)
-        if not isinstance(error, Refused):
+        if not isinstance(error, Refused | StorageFailed):
             return None
         if request.method == "GET" and not request.htmx:
-            return render(request, "refused.html", {"reason": error}, status=409)
+            return render(request, "refused.html", {"reason": error}, status=409 if isinstance(error, Refused) else 503)
         messages.error(request, str(error))
         if request.htmx:  # the page stays as it is, with all that was typed
             return reswap(HttpResponse(headers={"HX-Push-Url": "false"}), "none")

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import storages
 
+from apps.core import walking
 from apps.core.errors import Refused
 
 
@@ -28,20 +29,8 @@ def read_json(name: str) -> dict[str, Any]:
 
 
 def folders_in(folder: str) -> list[str]:
-    return _inside(folder)[0]
+    return walking.inside(storages["exchange"], folder)[0]
 
 
 def remove(folder: str) -> None:
-    folders, files = _inside(folder)
-    for name in folders:
-        remove(f"{folder}/{name}")
-    for name in files:
-        storages["exchange"].delete(f"{folder}/{name}")
-    storages["exchange"].delete(folder)
-
-
-def _inside(folder: str) -> tuple[list[str], list[str]]:
-    try:
-        return storages["exchange"].listdir(folder)
-    except FileNotFoundError:
-        return [], []
+    walking.remove(storages["exchange"], folder)

@@ -23,6 +23,11 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+if settings.BROKER_URL.startswith("redis"):
+    app.conf.update(
+        worker_disable_prefetch=True,  # or a busy worker would sit on a message that an idle one could take
+        broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5},
+    )
 
 
 @app.task(name="goeswith.run_job")

@@ -33,6 +33,7 @@ class Kind:
 class Chore:
     every: timedelta
     routine: Callable[[], object]
+    everywhere: bool
 
 
 _kinds: dict[str, Kind] = {}
@@ -52,11 +53,11 @@ def job(name: str, *, title: str, training: bool = False) -> Callable[[Work], Wo
     return declare
 
 
-def chore(*, every: timedelta) -> Callable[[Routine], Routine]:
-    """Declare a short routine that each `serve` runs when it starts, and this often from then on."""
+def chore(*, every: timedelta, everywhere: bool = False) -> Callable[[Routine], Routine]:
+    """Declare a short routine that runs at the start and this often from then on: on one machine, or `everywhere`."""
 
     def declare(routine: Routine) -> Routine:
-        _chores.append(Chore(every, routine))
+        _chores.append(Chore(every, routine, everywhere))
         return routine
 
     return declare

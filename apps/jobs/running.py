@@ -8,7 +8,7 @@ from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
 
-from apps.core.errors import DISK_FULL, Refused, is_disk_full
+from apps.core.errors import DISK_FULL, Refused, StorageFailed, is_disk_full
 from apps.jobs.kinds import Result, kind_named
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress, Stopped
@@ -88,7 +88,7 @@ def _finish(progress: Progress, state: str, **outcome: Any) -> None:
 
 
 def _sentence(error: Exception) -> str:
-    if isinstance(error, Refused):
+    if isinstance(error, Refused | StorageFailed):
         return str(error)
     if is_disk_full(error):
         return DISK_FULL

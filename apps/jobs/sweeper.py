@@ -8,7 +8,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from apps.core.locks import Lock
-from apps.jobs.kinds import kinds_queued_with
+from apps.jobs import machines
+from apps.jobs.kinds import kind_named, kinds_queued_with
 from apps.jobs.models import Job
 from apps.jobs.queue import nudge
 
@@ -35,7 +36,8 @@ def sweep() -> None:
 
 def _waits_its_turn(job: Job) -> bool:
     """A busy worker takes no message, so more of them would only pile up."""
-    return Job.objects.filter(state=Job.State.RUNNING, by_command=False, kind__in=kinds_queued_with(job.kind)).exists()
+    busy = Job.objects.filter(state=Job.State.RUNNING, by_command=False, kind__in=kinds_queued_with(job.kind)).count()
+    return busy > 0 and busy >= machines.count(kind_named(job.kind).queue)
 
 
 def _is_connected(job: Job) -> bool:

@@ -9,13 +9,12 @@ import os
 import tempfile
 import zipfile
 import zlib
-from contextlib import suppress
 from io import BufferedWriter
 from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.conf import settings
+from django.core.exceptions import SuspiciousOperation
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -28,10 +27,19 @@ from apps.core.errors import Refused
 from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Topic
 from apps.jobs.models import Job
+from apps.project.backup_files import check_releases, read_files, write_files
 
 FORMAT = 1
-FOLDERS = ("pictures", "releases")
 PASSING = ("django_session", "axes_")  # tables whose rows mean nothing later
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    KeyError,
+    json.JSONDecodeError,
+    DataError,
+    IntegrityError,
+    SuspiciousOperation,
+)
 _STORED_COLUMNS = """
     SELECT attname FROM pg_attribute
     WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum
@@ -46,7 +54,7 @@ def backup(path: Path) -> None:
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
                 _write_tables(archive)
-                _write_files(archive)  # A file is written before its row, so after the tables none is missing.
+                write_files(archive)  # A file is written before its row, so after the tables none is missing.
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -60,10 +68,11 @@ def restore(path: Path) -> None:
             manifest = json.loads(archive.read("manifest.json"))
             _make_tables(manifest)
             _read_tables(archive, manifest["tables"])
-            archive.extractall(settings.HOME, [name for name in archive.namelist() if name.split("/")[0] in FOLDERS])
+            read_files(archive)
             _bring_up_to_date()
-    except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError, DataError, IntegrityError) as error:
+    except _DAMAGE as error:
         raise Refused(f"{path} is damaged, or is not a GoesWith backup.") from error
+    check_releases()
 
 
 def _tables() -> list[str]:
@@ -87,14 +96,6 @@ def _write_tables(archive: zipfile.ZipFile) -> None:
             with archive.open(f"tables/{table}", "w", force_zip64=True) as part, BufferedWriter(part, 1 << 20) as rows:
                 cursor.copy_expert(f"{_copy(table, tables[table])} TO STDOUT", rows)
     archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": migrations, "tables": tables}))
-
-
-def _write_files(archive: zipfile.ZipFile) -> None:
-    for folder in FOLDERS:
-        for parent, _, names in os.walk(settings.HOME / folder):
-            for path in (Path(parent, name) for name in names if not parent.endswith(".draft")):
-                with suppress(FileNotFoundError):  # an old release that was pruned just now
-                    archive.write(path, path.relative_to(settings.HOME), zipfile.ZIP_STORED)
 
 
 def _make_tables(manifest: dict[str, Any]) -> None:

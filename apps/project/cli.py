@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from apps.core.errors import DISK_FULL, Refused, is_disk_full
+from apps.core.errors import DISK_FULL, Refused, StorageFailed, is_disk_full
 from apps.project.commands import access, answering, backing_up, evaluating, exchange, refreshing, serve
 
 
@@ -14,7 +14,7 @@ class Commands(click.Group):
 
         try:
             return super().invoke(ctx)
-        except (Refused, ImproperlyConfigured) as refusal:
+        except (Refused, StorageFailed, ImproperlyConfigured) as refusal:
             raise click.ClickException(str(refusal)) from refusal
         except Exception as error:
             from django.db import InterfaceError, OperationalError
@@ -37,6 +37,7 @@ def main() -> None:
 COMMANDS: list[click.Command] = [
     serve.demo,
     serve.serve,
+    serve.web,
     serve.worker,
     exchange.import_,
     exchange.export,

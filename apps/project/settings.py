@@ -7,6 +7,7 @@ import environ
 from apps.project import logs
 from apps.project.database import broker_in, database
 from apps.project.home import data_folder, secret_key
+from apps.project.storage import storages
 
 env = environ.Env()
 
@@ -15,6 +16,7 @@ BASE_DIR = Path(__file__).resolve().parents[2]
 DEMO = env.bool("GOESWITH_DEMO", False)
 HOME = data_folder("demo" if DEMO else "")
 DATABASE_URL, BROKER_URL = ("" if DEMO else env.str(name, "") for name in ("DATABASE_URL", "CELERY_BROKER_URL"))
+BUCKET = "" if DEMO else env.str("GOESWITH_STORAGE", "").rstrip("/")
 
 SECRET_KEY = env.str("GOESWITH_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = env.bool("GOESWITH_DEBUG", False)
@@ -159,8 +161,7 @@ WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "pictures"
 MEDIA_URL = "/pictures/"
 STORAGES = {
-    "default": {"BACKEND": "apps.core.whole_files.WholeFiles"},
-    "exchange": {"BACKEND": "apps.core.whole_files.WholeFiles", "OPTIONS": {"location": HOME / "exchange"}},
+    **storages(BUCKET, HOME),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

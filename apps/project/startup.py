@@ -19,7 +19,9 @@ def open_shop() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     from apps.core.locks import Lock, held
+    from apps.project import agreement
 
+    agreement.check(agreement.STORAGE)
     with held(Lock.MIGRATE):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -5,15 +5,19 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from apps.catalog.models import Product
+from apps.core.errors import StorageFailed
 from apps.core.models import Shop
 from apps.exchange.models import Feed
 from apps.jobs.kinds import kind_named
 from apps.jobs.models import Job, Pulse
 from apps.recommend.engine import engine
+from apps.releases import fetching
 from apps.releases.models import Release
 
 STALE_WITH_DAILY_REFRESH, STALE_WITHOUT = timedelta(days=2), timedelta(days=30)
@@ -29,7 +33,7 @@ class Finding(NamedTuple):
 
 def findings() -> list[Finding]:
     feeds, pulses = Feed.objects.order_by("id"), Pulse.objects.order_by("name")
-    return [_release(), _workers(), _failures(), *map(_feed, feeds), *map(_pulse, pulses), _disk()]
+    return [_release(), _workers(), _failures(), *map(_feed, feeds), *map(_pulse, pulses), _disk(), *_bucket()]
 
 
 def _release() -> Finding:
@@ -38,6 +42,8 @@ def _release() -> Finding:
         return Finding("Release", False, "None is live yet. Import products, then refresh.")
     if serving is None or serving.id != live.pk:
         instead = f"release {serving.id}" if serving else "the fallback"
+        if fetching.is_coming(live):
+            return Finding("Release", False, f"{live} is being fetched from the bucket, and {instead} answers.")
         return Finding("Release", False, f"{live} cannot be read, so {instead} answers. Refresh to make a new one.")
     stale = timezone.now() - live.created > (STALE_WITH_DAILY_REFRESH if Shop.get().daily_refresh else STALE_WITHOUT)
     advice = " See whether a newer one waits, or refresh." if stale else ""
@@ -78,3 +84,18 @@ def _pulse(pulse: Pulse) -> Finding:
 def _disk() -> Finding:
     free = shutil.disk_usage(settings.HOME).free
     return Finding("Disk", free > LEAST_FREE_BYTES, f"The data folder has {filesizeformat(free)} free.")
+
+
+def _bucket() -> list[Finding]:
+    """A picture stands for all the files, which a shop that moved to a bucket may have left behind."""
+    if not settings.BUCKET:
+        return []
+    picture = Product.objects.exclude(picture="").order_by("id").values_list("picture", flat=True).first()
+    try:
+        default_storage.open(picture or "none").close()
+    except StorageFailed as error:
+        return [Finding("Bucket", False, str(error))]
+    except FileNotFoundError:
+        if picture:
+            return [Finding("Bucket", False, f"{settings.BUCKET} lacks the shop's pictures. Copy them into it.")]
+    return [Finding("Bucket", True, f"{settings.BUCKET} answers.")]

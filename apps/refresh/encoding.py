@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 from django.conf import settings
@@ -13,6 +14,7 @@ from apps.catalog.shelf import Shelf
 from apps.refresh.vector_cache import VectorCache
 from ml.arrays import Floats
 from ml.catalog import Content
+from ml.crew import ALONE, Crew, part
 from ml.sources import texts
 from ml.stages import Stage
 
@@ -20,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 ENOUGH = 0.9  # until this share is encoded, the vectors would favour the products that came first
 SAVE_SECONDS = 20
+BLOCK = 128  # a whole number of either encoder's batches
 DESCRIPTION_LETTERS = 120
 
 Encode = Callable[[Sequence[str]], Floats]
@@ -32,7 +35,7 @@ class Encoded:
     unfinished: bool = False
 
 
-def encode(shelf: Shelf, content: Content, seconds: float, stage: Stage) -> Encoded:
+def encode(shelf: Shelf, content: Content, seconds: float, stage: Stage, crew: Crew = ALONE) -> Encoded:
     """`seconds` is for the texts; the pictures get twice as long."""
     encoded = Encoded(content)
     reading, looking = stage.parts([1, 2])
@@ -40,41 +43,55 @@ def encode(shelf: Shelf, content: Content, seconds: float, stage: Stage) -> Enco
     pairs = zip(content.titles, content.descriptions, worded, strict=True)
     said = [f"{title}. {text[:DESCRIPTION_LETTERS]}" if has_words else "" for title, text, has_words in pairs]
     pictures = shelf.products["picture"].to_list()
-    text_vectors = _vectors("texts", settings.TEXT_ENCODER, _read, said, seconds, reading, encoded)
-    picture_vectors = _vectors("pictures", settings.PICTURE_ENCODER, _look, pictures, 2 * seconds, looking, encoded)
+    text_vectors = _vectors("texts", settings.TEXT_ENCODER, said, seconds, reading, crew, encoded)
+    picture_vectors = _vectors("pictures", settings.PICTURE_ENCODER, pictures, 2 * seconds, looking, crew, encoded)
     if text_vectors is not None or picture_vectors is not None:
         encoded.content = replace(content, text_vectors=text_vectors, picture_vectors=picture_vectors)
     return encoded
 
 
 def _vectors(
-    what: str,
-    name: str,
-    load: Callable[[str], tuple[Encode, int]],
-    contents: list[str],
-    seconds: float,
-    stage: Stage,
-    encoded: Encoded,
+    what: str, name: str, contents: list[str], seconds: float, stage: Stage, crew: Crew, encoded: Encoded
 ) -> Floats | None:
     wanted = len(set(contents) - {""})
     if not name or not wanted:
         return None
     cache = VectorCache(name)
-    left = cache.missing(contents)
-    if left and seconds:
-        progress = stage.step(f"Encoding {what}")
-        try:
-            encoder = load(name)
-        except (OSError, ValueError) as error:
-            logger.info("%s could not be loaded: %s", name, error)
+    missing = cache.missing(contents)
+    left = len(missing)
+    if missing and seconds:
+        shards = _shards(missing, crew.size)
+        started = [
+            crew.start(f"Encoding {what}, {number} of {len(shards)}", encode_shard, what, name, shard, seconds)
+            for number, shard in enumerate(shards, 1)
+        ]
+        done = [made(own) for made, own in zip(started, stage.parts([1] * len(shards)), strict=True)]
+        left -= sum(filter(None, done))
+        if None in done:
             encoded.notes.append(f"The encoder {name} could not be loaded, so new {what} were left out.")
-        else:
-            # By length, so that a batch is not padded to its one long text.
-            left = _fill(cache, *encoder, sorted(left, key=len), seconds, progress)
-            if left:
-                encoded.unfinished = True
-                encoded.notes.append(f"{len(left):,} of {wanted:,} {what} are still to be encoded.")
-    return cache.vectors(contents) if wanted - len(left) >= ENOUGH * wanted else None
+        elif left:
+            encoded.unfinished = True
+            encoded.notes.append(f"{left:,} of {wanted:,} {what} are still to be encoded.")
+    return cache.vectors(contents) if wanted - left >= ENOUGH * wanted else None
+
+
+def _shards(contents: list[str], most: int) -> list[list[str]]:
+    """By length, so that a batch is not padded to its one long text, and in the same batches for any `most`."""
+    ordered = sorted(contents, key=len)
+    blocks = [ordered[start : start + BLOCK] for start in range(0, len(ordered), BLOCK)]
+    return [list(chain(*blocks[first::most])) for first in range(min(most, len(blocks)))]
+
+
+@part
+def encode_shard(what: str, name: str, contents: list[str], seconds: float, stage: Stage) -> int | None:
+    """How many it added to the cache, or None if the encoder cannot be loaded."""
+    progress = stage.step(f"Encoding {what}")
+    try:
+        encoder = _read(name) if what == "texts" else _look(name)
+    except (OSError, ValueError) as error:
+        logger.info("%s could not be loaded: %s", name, error)
+        return None
+    return len(contents) - len(_fill(VectorCache(name), *encoder, contents, seconds, progress))
 
 
 def _fill(

@@ -13,12 +13,14 @@ from apps.catalog.shelf import Shelf
 from apps.core.errors import Refused
 from apps.core.locks import Lock, held
 from apps.core.models import Shop
+from apps.jobs.courtesy import Courteous
 from apps.jobs.progress import Progress
 from apps.jobs.queue import enqueue
 from apps.refresh import gate
 from apps.refresh.effort import ENCODING_SECONDS, full_effort, quick_effort
 from apps.refresh.encoding import encode
 from apps.refresh.insights import insights
+from apps.refresh.sharing import crew_for
 from apps.refresh.snapshot import read_snapshot
 from apps.releases import folders, live
 from apps.releases.models import Release
@@ -27,6 +29,7 @@ from apps.rules.ruleset import load_rules
 from apps.rules.starter import learn_rules
 from apps.validation.gate import open_release_study
 from ml.answers import Answers
+from ml.crew import Crew
 from ml.curation import Curation
 from ml.digest import Digest
 from ml.snapshot import Snapshot
@@ -38,7 +41,8 @@ QUICK_ANCHORS = 10_000  # a large shop's first release digests its best sellers 
 
 def refresh(progress: Progress, *, quick: bool = False) -> Release:
     """A shop without a release gets a quick one first. With `quick` that is all."""
-    with held(Lock.REFRESH, meanwhile=partial(progress, 0, "Waiting for another refresh")):
+    wait = partial(Courteous(progress, to="help"), 0, "Waiting for another refresh")
+    with held(Lock.REFRESH, meanwhile=wait), crew_for(progress.job) as crew:
         progress(0, "Reading the shop")
         read_at = timezone.now().isoformat()
         shelf, snapshot = read_snapshot()
@@ -46,14 +50,14 @@ def refresh(progress: Progress, *, quick: bool = False) -> Release:
             raise Refused("There are no products yet. Import a products file first.")
         if learn_rules(snapshot, shelf):
             shelf, snapshot = _with_new_rules(shelf, snapshot)
-        make = partial(_release, progress, shelf, {"snapshot_at": read_at, "insights": insights(snapshot)})
+        make = partial(_release, progress, crew, shelf, {"snapshot_at": read_at, "insights": insights(snapshot)})
 
         first = quick or not live.serving(shelf)
         early, encoding, full = Stage(progress, 0.02).parts([1, 0, 0] if quick else [first, 1.5, 7])
         if first:
             release = make(snapshot, quick_effort(snapshot), early, [])
         if not quick:
-            encoded = encode(shelf, snapshot.content, ENCODING_SECONDS, encoding)
+            encoded = encode(shelf, snapshot.content, ENCODING_SECONDS, encoding, crew)
             snapshot = replace(snapshot, content=encoded.content)
             release = make(snapshot, full_effort(snapshot, stamp=Shop.get().train_stamp), full, encoded.notes)
             if encoded.unfinished and not progress.job.by_command:
@@ -70,6 +74,7 @@ def _with_new_rules(shelf: Shelf, snapshot: Snapshot) -> tuple[Shelf, Snapshot]:
 
 def _release(
     progress: Progress,
+    crew: Crew,
     shelf: Shelf,
     report: dict[str, Any],
     snapshot: Snapshot,
@@ -79,7 +84,7 @@ def _release(
 ) -> Release:
     began, quick = time.monotonic(), not effort.seconds
     training, digesting, storing = stage.parts([8, 2, 0.3])
-    recommender, learned = train(snapshot, effort, training)
+    recommender, learned = train(snapshot, effort, training, crew)
 
     events = snapshot.events
     sales = np.bincount(events.product[events.purchase], minlength=snapshot.size).astype(np.float32)
@@ -87,13 +92,13 @@ def _release(
     if quick:
         anchors = anchors[np.argsort(-sales[anchors], kind="stable")[:QUICK_ANCHORS]]
     answers = Answers(snapshot.rules, Curation(), recommender, str)
-    digest = Digest.make(answers, anchors, sales, digesting.step("Making lists and collections"))
+    digest = Digest.make(answers, anchors, sales, digesting.step("Making lists and collections"), crew)
 
     storing.step("Storing the release")
-    contents = folders.Contents(shelf.products["sku"].to_list(), recommender, digest)
+    contents = folders.Contents(shelf.products["sku"], recommender, digest)
     folder = folders.write(contents, partial(gate.probe, rules=snapshot.rules))
     report = report | learned | {"data": _counts(snapshot), "reach": digest.reach(anchors, snapshot.catalog.for_sale)}
-    report |= {"notes": notes, "seconds": round(time.monotonic() - began, 1)}
+    report |= {"notes": notes, "parts": crew.who_did_what(), "seconds": round(time.monotonic() - began, 1)}
     with transaction.atomic():
         release = _decide(Release(folder=folder, quick=quick, report=report), shelf)
         progress.confirm()

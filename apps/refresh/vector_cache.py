@@ -7,6 +7,7 @@ from hashlib import blake2b
 import numpy as np
 from django.conf import settings
 
+from apps.core import mirror
 from ml.arrays import Codes, Floats
 
 
@@ -30,7 +31,7 @@ class VectorCache:
         draft = self.folder / f"{secrets.token_hex(8)}.draft"
         with draft.open("wb") as file:
             np.save(file, shard, allow_pickle=False)
-        draft.rename(draft.with_suffix(".npy"))
+        mirror.send(self.folder, [draft.rename(draft.with_suffix(".npy")).name])
 
     def vectors(self, contents: Sequence[str]) -> Floats | None:
         """A row for each, zero where none is stored; None when the cache is empty."""
@@ -45,4 +46,5 @@ class VectorCache:
         return found
 
     def _shards(self) -> list[np.ndarray]:
+        mirror.bring(self.folder, [name for name in mirror.stored(self.folder) if name.endswith(".npy")])
         return [np.load(path, mmap_mode="r", allow_pickle=False) for path in sorted(self.folder.glob("*.npy"))]

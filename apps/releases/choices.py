@@ -14,7 +14,7 @@ def make_live(release: Release, shelf: Shelf, author: User) -> Edit:
     if release.state == Release.State.LIVE:
         raise Refused(f"{release} is live already.")
     try:
-        live.load(release, shelf)
+        live.check(release, shelf)
     except Unreadable as why:
         raise Refused(f"{release} cannot go live. {why}") from why
     return live.publish(release, author)

@@ -1,25 +1,28 @@
-"""A release on disk: an immutable folder of arrays, with a manifest of its format and checksums."""
+"""A release in storage: an immutable folder of arrays, with a manifest of its format and checksums."""
 
-import hashlib
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from django.conf import settings
 
+from apps.core import mirror
+from apps.core.array_files import Damaged, file_name, map_arrays, write_array
 from apps.core.errors import Refused
 from ml.arrays import Arrays, nest, unnest
 from ml.digest import Digest
 from ml.recommender import Recommender
 
 FORMAT = 1
+MANIFEST = "manifest.json"
 
 
 class Unreadable(Refused):
@@ -28,7 +31,7 @@ class Unreadable(Refused):
 
 @dataclass(frozen=True)
 class Contents:
-    skus: list[str]  # by row
+    skus: pl.Series  # by row
     recommender: Recommender
     digest: Digest
 
@@ -39,68 +42,83 @@ def releases_folder() -> Path:
 
 def write(contents: Contents, probe: Callable[[Contents], None]) -> str:
     """Store a release and return its folder's name. It gets that name only once it has read back and passed `probe`."""
-    name = secrets.token_hex(8)
-    draft = releases_folder() / f"{name}.draft"
+    folder = releases_folder() / secrets.token_hex(8)
+    draft = folder.with_suffix(".draft")
     draft.mkdir(parents=True)
     try:
         arrays, recommender = contents.recommender.save()
-        skus = np.frombuffer(json.dumps(contents.skus).encode(), np.uint8)
-        files = _write_arrays(draft, {**arrays, **nest("digest", contents.digest.save()), "skus": skus})
-        with (draft / "manifest.json").open("w") as manifest:
+        skus = np.frombuffer(json.dumps(list(contents.skus)).encode(), np.uint8)
+        arrays = {**arrays, **nest("digest", contents.digest.save()), "skus": skus}
+        files = {key: write_array(draft, array) for key, array in arrays.items()}
+        with (draft / MANIFEST).open("w") as manifest:
             json.dump({"format": FORMAT, "recommender": recommender, "arrays": files}, manifest)
             manifest.flush()
             os.fsync(manifest.fileno())
         probe(read(draft.name))
-        draft.rename(draft.with_name(name))
+        mirror.send(folder, set(map(file_name, files.values())), source=draft)
+        mirror.send(folder, [MANIFEST], source=draft)
+        draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return name
+    return folder.name
 
 
 def read(name: str) -> Contents:
-    """Check a release and map it into memory."""
+    """Check a release and map it into memory, first fetching it if it is only in the bucket."""
     manifest, arrays = read_arrays(name)
     try:
         recommender = Recommender.load(arrays, manifest["recommender"])
     except (KeyError, TypeError, ValueError) as error:
         raise Unreadable("Its models are not those of this version.") from error
-    return Contents(json.loads(arrays["skus"].tobytes()), recommender, Digest.load(unnest("digest", arrays)))
+    return Contents(_skus(arrays), recommender, Digest.load(unnest("digest", arrays)))
 
 
 def read_arrays(name: str, *keys: str) -> tuple[dict[str, Any], Arrays]:
     """A release's manifest and arrays, checked. With `keys`, only those arrays."""
-    folder = releases_folder() / name
-    try:
-        manifest = json.loads((folder / "manifest.json").read_text())
-        if manifest["format"] != FORMAT:
-            raise Unreadable(f"It has format {manifest['format']}, and this version reads format {FORMAT}.")
+    with _reading():
+        manifest = _manifest(name)
         files = {key: manifest["arrays"][key] for key in keys or manifest["arrays"]}
-        mapped = {checksum: _map(folder / f"{checksum}.npy") for checksum in set(files.values())}
-    except (OSError, ValueError, KeyError) as error:
-        raise Unreadable(f"Its files cannot be read: {error}") from error
+        mapped = map_arrays(releases_folder() / name, set(files.values()))
     return manifest, {key: mapped[checksum] for key, checksum in files.items()}
 
 
-def _write_arrays(folder: Path, arrays: Arrays) -> dict[str, str]:
-    """A file is named by its checksum, so an array that sources share is stored once."""
-    files = {}
-    for key, array in arrays.items():
-        with (folder / "next").open("wb") as file:
-            # Given the file itself, numpy writes past Python, and does not say that a disk is full.
-            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        files[key] = _checksum(folder / "next")
-        (folder / "next").rename(folder / f"{files[key]}.npy")
-    return files
+def inspect(name: str) -> pl.Series:
+    """The release's SKUs, if it is there for every machine to read. It fetches nothing else of it."""
+    if settings.BUCKET:
+        with _reading():
+            if absent := {MANIFEST, *_files(name)}.difference(mirror.stored(releases_folder() / name)):
+                raise Unreadable(f"Its file {min(absent)} is not in the bucket.")
+    return read(name).skus if is_here(name) else _skus(read_arrays(name, "skus")[1])
 
 
-def _map(path: Path) -> np.ndarray:
-    if _checksum(path) != path.stem:
-        raise Unreadable(f"Its file {path.name} is damaged.")
-    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+def is_here(name: str) -> bool:
+    """Whether `read` has nothing to fetch."""
+    folder = releases_folder() / name
+    with _reading():
+        return mirror.is_here(folder, [MANIFEST]) and mirror.is_here(folder, _files(name))
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _files(name: str) -> set[str]:
+    return set(map(file_name, _manifest(name)["arrays"].values()))
+
+
+def _manifest(name: str) -> dict[str, Any]:
+    mirror.bring(releases_folder() / name, [MANIFEST])
+    manifest = json.loads((releases_folder() / name / MANIFEST).read_text())
+    if manifest["format"] != FORMAT:
+        raise Unreadable(f"It has format {manifest['format']}, and this version reads format {FORMAT}.")
+    return manifest
+
+
+def _skus(arrays: Arrays) -> pl.Series:
+    return pl.Series([arrays["skus"].tobytes().decode()]).str.json_decode(pl.List(pl.String))[0]
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise Unreadable(str(error)) from error
+    except (OSError, ValueError, KeyError) as error:
+        raise Unreadable(f"Its files cannot be read: {error}") from error

@@ -3,12 +3,14 @@
 import logging
 from dataclasses import dataclass
 
+import polars as pl
 from django.utils import timezone
 
 from apps.catalog.shelf import Shelf
 from apps.core.edits import editing
+from apps.core.errors import StorageFailed
 from apps.core.models import Edit, Topic, User
-from apps.releases import folders
+from apps.releases import fetching, folders
 from apps.releases.models import Release
 
 logger = logging.getLogger(__name__)
@@ -22,27 +24,53 @@ class Loaded:
 
 def load(release: Release, shelf: Shelf) -> Loaded:
     contents = folders.read(release.folder)
-    if shelf.products["sku"].head(len(contents.skus)).to_list() != contents.skus:
-        raise folders.Unreadable("It was made for another catalog.")
+    _check_catalog(contents.skus, shelf)
     return Loaded(release.pk, contents)
 
 
+def check(release: Release, shelf: Shelf) -> None:
+    """Raises Unreadable as `load` would, and is quick whatever the release's size."""
+    _check_catalog(folders.inspect(release.folder), shelf)
+
+
+def _check_catalog(skus: pl.Series, shelf: Shelf) -> None:
+    if not shelf.products["sku"].head(len(skus)).equals(skus):
+        raise folders.Unreadable("It was made for another catalog.")
+
+
 def load_live(shelf: Shelf, loaded: Loaded | None) -> Loaded | None:
-    """The live release or, if that cannot be read, the one that was live before it."""
+    """The live release or, if that cannot be read, the one that was live before it.
+
+    A process that has something to answer from, or finds the bucket down, waits for no download.
+    """
+    may_wait = loaded is None
     for release in Release.objects.filter(published__isnull=False).order_by("-published"):
         if loaded and loaded.id == release.pk:
             return loaded
         try:
-            return load(release, shelf)
+            if may_wait or folders.is_here(release.folder):
+                return load(release, shelf)
         except folders.Unreadable as error:
             logger.error("%s is passed over. %s", release, error)
+            continue
+        except StorageFailed as error:
+            logger.error("%s is passed over for now. %s", release, error)
+            may_wait = False
+        if release.state == Release.State.LIVE:
+            fetching.begin(release)
+            if loaded:
+                return loaded
     return None
 
 
 def serving(shelf: Shelf) -> Release | None:
     """The live release, unless it cannot be read."""
-    release, loaded = Release.objects.filter(state=Release.State.LIVE).first(), load_live(shelf, None)
-    return release if release and loaded and loaded.id == release.pk else None
+    if release := Release.objects.filter(state=Release.State.LIVE).first():
+        try:
+            check(release, shelf)
+        except folders.Unreadable:
+            return None
+    return release
 
 
 def publish(release: Release, author: User | None) -> Edit:

@@ -1,14 +1,17 @@
 """Removes old releases. What is live, was live lately, or is under study stays."""
 
 import shutil
+import time
 from contextlib import suppress
 
 from django.db.models import ProtectedError
 
+from apps.core import mirror
 from apps.releases.folders import releases_folder
 from apps.releases.models import Release
 
 KEPT = 5  # of those that have been live, and as many of those that never were
+YOUNG_SECONDS = 3600
 
 
 def prune() -> None:
@@ -18,6 +21,15 @@ def prune() -> None:
             with suppress(ProtectedError):
                 release.delete()
     kept = set(Release.objects.values_list("folder", flat=True))
-    for folder in releases_folder().iterdir():
+    for folder in {*releases_folder().iterdir(), *mirror.stored_folders(releases_folder())}:
         if folder.name not in kept:
-            shutil.rmtree(folder)
+            mirror.remove(folder)
+
+
+def prune_copies() -> None:
+    """Removes this machine's copies of releases that are gone. A young folder may be one that is being made."""
+    kept = set(Release.objects.values_list("folder", flat=True))
+    for folder in releases_folder().glob("*"):
+        with suppress(FileNotFoundError):
+            if folder.name not in kept and time.time() - folder.stat().st_mtime > YOUNG_SECONDS:
+                shutil.rmtree(folder)

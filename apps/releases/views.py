@@ -13,7 +13,7 @@ from apps.core.models import Role
 from apps.core.screens import back, done, page_of
 from apps.jobs.models import Job
 from apps.recommend.engine import engine
-from apps.releases import choices, reports
+from apps.releases import choices, fetching, reports
 from apps.releases.comparison import Comparison, compare, counterpart
 from apps.releases.models import Release
 from apps.validation.models import Study
@@ -29,10 +29,11 @@ def releases(request: Request) -> HttpResponse:
     live = next((one for one in found if one.state == Release.State.LIVE), None)
     refreshes = Job.objects.filter(kind="refresh").order_by("id")
     job = refreshes.filter(state__in=Job.OPEN).first() or refreshes.last()
+    behind = live and (not serving or serving.id != live.pk)
     context = {
         "rows": [(one, reports.leader(one)[0]) for one in found],
         "job": job if job and (job.is_open or job.state == Job.State.FAILED) else None,
-        "damaged": live if live and (not serving or serving.id != live.pk) else None,
+        "damaged": live if live and behind and not fetching.is_coming(live) else None,
         "serving": serving,
     }
     return render(request, "releases/releases.html", context)

@@ -1,5 +1,8 @@
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
+
+from apps.project.storage import storages
 
 
 @pytest.mark.django_db
@@ -28,3 +31,9 @@ def test_a_bad_database_url_gets_one_sentence_without_its_password(installation,
     assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
     assert sentence in failed.stderr
     assert "hush" not in failed.stderr
+
+
+@pytest.mark.parametrize("url", ["shop", "https://shop/files", "s3://key:hush@shop", "s3://shop/../other"])
+def test_a_bad_storage_url_is_refused_without_being_quoted(url, tmp_path):
+    with pytest.raises(ImproperlyConfigured, match=r"^GOESWITH_STORAGE must look like s3://BUCKET or \S+PREFIX\.$"):
+        storages(url, tmp_path)

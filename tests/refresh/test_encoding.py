@@ -3,9 +3,10 @@ import pytest
 
 from apps.catalog.models import Product
 from apps.jobs.running import run_here
-from apps.refresh import evaluation
+from apps.refresh import encoding, evaluation
 from apps.refresh.encoding import encode
 from apps.refresh.snapshot import read_snapshot
+from ml.crew import Crew
 from ml.stages import Stage
 from tests.tiny_shop import KINDS, SERIES, run_refresh, serving
 
@@ -75,3 +76,19 @@ def test_an_evaluation_uses_the_cached_vectors_and_encodes_nothing(texts_read, m
     cached = encoded_in(60).content.text_vectors
     run_here("evaluate", seconds=1)
     assert np.array_equal(given[1].text_vectors, cached)
+
+
+def test_shards_give_the_same_vectors_and_another_machine_finds_them_in_the_bucket(
+    texts_read, in_bucket, settings, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(encoding, "BLOCK", 30)
+    (shelf, snapshot), two = read_snapshot(), Crew()
+    two.size = 2
+    shared = encode(shelf, snapshot.content, 60, Stage(), two).content.text_vectors
+    settings.HOME = tmp_path / "another"
+    assert np.array_equal(encoded_in(60).content.text_vectors, shared)
+    assert len(texts_read) == 80
+
+    settings.HOME, settings.BUCKET = tmp_path / "alone", ""
+    assert np.array_equal(encoded_in(60).content.text_vectors, shared)
+    assert len(texts_read) == 160

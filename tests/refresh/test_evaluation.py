@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
+from apps.jobs import courtesy
 from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
 from apps.jobs.running import run_waiting
@@ -73,8 +74,8 @@ def test_a_running_evaluation_gives_way_to_a_refresh_and_starts_again_after_it(t
         return TABLES
 
     monkeypatch.setattr(evaluation, "paper_tables", tables)
-    monkeypatch.setattr(evaluation, "LOOK_SECONDS", 0)
-    monkeypatch.setattr(evaluation, "nudge", sent.append)
+    monkeypatch.setattr(courtesy, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(courtesy, "nudge", sent.append)
     run_waiting(enqueue("evaluate", seconds=5).pk)
     assert [job.kind for job in sent] == ["refresh", "evaluate"]
     assert set(Job.objects.values_list("state", flat=True)) == {"waiting"}

@@ -55,7 +55,7 @@ def _train():
     events, anchors = snapshot.events, snapshot.catalog.for_sale.nonzero()[0]
     sales = np.bincount(events.product[events.purchase], minlength=snapshot.size).astype(np.float32)
     digest = Digest.make(Answers(snapshot.rules, Curation(), recommender, str), anchors, sales, lambda share: None)
-    return folders.write(folders.Contents(shelf.products["sku"].to_list(), recommender, digest), lambda contents: None)
+    return folders.write(folders.Contents(shelf.products["sku"], recommender, digest), lambda contents: None)
 
 
 @pytest.fixture

@@ -32,6 +32,15 @@ def serve(host: str, port: int) -> None:
 
 @click.command()
 @address_options
+def web(host: str, port: int) -> None:
+    """Run the web server, without workers."""
+    address = claim(host, port)
+    open_shop()
+    _serve(address, workers=False)
+
+
+@click.command()
+@address_options
 @click.option(
     "--products", default=600, show_default=True, type=click.IntRange(20, 200_000), help="On the first start."
 )
@@ -46,10 +55,11 @@ def demo(host: str, port: int, products: int) -> None:
     _serve(address)
 
 
-def _serve(address: Address) -> None:
+def _serve(address: Address, *, workers: bool = True) -> None:
     from django.conf import settings
 
     from apps.core import first_run
+    from apps.jobs.kinds import Queue
     from apps.project.serving.supervisor import supervise
 
     def ready() -> None:
@@ -58,13 +68,19 @@ def _serve(address: Address) -> None:
             click.echo(f"Make the first admin at {url}{path}")
         click.echo(f"GoesWith is at {url}/ (Ctrl-C stops it)")
 
-    supervise(address, ready)
+    supervise(address, list(Queue) if workers else [], ready)
 
 
 @click.command()
-def worker() -> None:
+@click.option("--only", type=click.Choice(["general", "training"]), help="Run just this one of the two.")
+def worker(only: str | None) -> None:
     """Run the workers and the scheduler, without the web server."""
     open_shop()
+    from apps.jobs.kinds import Queue
     from apps.project.serving.supervisor import supervise
 
-    supervise(None, lambda: click.echo("GoesWith is waiting for jobs (Ctrl-C stops it)"))
+    supervise(
+        None,
+        [Queue(only)] if only else list(Queue),
+        lambda: click.echo("GoesWith is waiting for jobs (Ctrl-C stops it)"),
+    )

@@ -7,15 +7,19 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
 
 from apps.core.errors import Refused
+from apps.core.locks import Lock, held
+from apps.jobs import machines
 from apps.jobs.kinds import Queue
 from apps.jobs.scheduler import run_chores
+from apps.project import agreement
 from apps.project.serving.address import Address
 from apps.project.serving.service import grace_seconds
 
@@ -55,8 +59,17 @@ class Service:
         self.process.wait()
 
 
-def supervise(address: Address | None, ready: Callable[[], None]) -> None:
+def _introduce(queues: Sequence[Queue]) -> None:
+    agreement.declare()
+    for queue in queues:
+        machines.offer(queue)
+
+
+def supervise(address: Address | None, queues: Sequence[Queue], ready: Callable[[], None]) -> None:
     """Run until told to stop. Without an address there is no web server."""
+    with held(Lock.MIGRATE):
+        agreement.check()
+        _introduce(queues)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
@@ -73,8 +86,8 @@ def supervise(address: Address | None, ready: Callable[[], None]) -> None:
                     raise Refused("The web server did not start. The lines above say why.")
                 if stop.wait(0.05):
                     return
-        services.extend(Service("worker", queue.value) for queue in Queue)
-        threading.Thread(target=run_chores, args=[stop], daemon=True).start()
+        services.extend(Service("worker", queue.value) for queue in queues)
+        threading.Thread(target=run_chores, args=[stop, partial(_introduce, queues)], daemon=True).start()
         ready()
         while not stop.wait(1):
             for service in filter(Service.has_ended, services):

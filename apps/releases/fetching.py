@@ -1,0 +1,48 @@
+"""Fetches a release from the bucket in a thread, while the process goes on answering from the one it has."""
+
+import logging
+import threading
+import time
+
+from django.db import Error, connection
+
+from apps.core.changes import announce
+from apps.core.errors import StorageFailed, is_disk_full
+from apps.core.models import Topic
+from apps.releases import folders
+from apps.releases.models import Release
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 5
+
+_coming: set[int] = set()
+
+
+def is_coming(release: Release) -> bool:
+    return release.pk in _coming
+
+
+def begin(release: Release) -> None:
+    if not is_coming(release):
+        _coming.add(release.pk)
+        threading.Thread(target=_fetch, args=[release], daemon=True).start()
+
+
+def _fetch(release: Release) -> None:
+    """Until it is here, or no longer wanted. The announcement then makes this process look again."""
+    while True:
+        try:
+            if Release.objects.filter(pk=release.pk).exists():
+                folders.read(release.folder)
+            announce(Topic.RELEASE)
+            break
+        except (folders.Unreadable, StorageFailed, Error) as error:
+            if isinstance(error, folders.Unreadable) and not is_disk_full(error):
+                logger.error("%s is passed over. %s", release, error)
+                break
+            logger.warning("%s could not be fetched, and will be tried again. %s", release, error)
+        finally:
+            connection.close()
+        time.sleep(RETRY_SECONDS)
+    _coming.discard(release.pk)

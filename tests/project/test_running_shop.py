@@ -158,6 +158,21 @@ def test_a_backup_made_while_serving_restores_to_the_same_answers_and_rows(demo,
     assert installation.python(counts) == demo.shop.python(counts)
 
 
+def test_a_shop_that_starts_with_a_damaged_release_serves_the_one_before_and_refreshes(demo, installation):
+    if demo.shop.ask("SELECT count(*) FROM releases_release") == 1:  # when this test runs alone
+        demo.shop.run("refresh", "--quick")
+    demo.shop.run("backup", backup := installation.folder / "shop.zip")
+    installation.run("restore", backup)
+    newest = "SELECT {} FROM releases_release ORDER BY published DESC OFFSET {}"
+    live, before = demo.shop.ask(newest.format("folder", 0)), demo.shop.ask(newest.format("id", 1))
+    next((installation.home / "releases" / live).glob("*.npy")).write_bytes(b"")
+
+    server = installation.serve()
+
+    assert demo.complements(server)[0] == before
+    eventually(lambda: installation.ask("SELECT count(*) FROM jobs_job WHERE kind = 'refresh' AND state = 'running'"))
+
+
 def test_metrics_count_the_calls_and_the_log_holds_no_key_or_shopper(demo):
     demo.complements(shopper="ann@example.com")
     demo.server.call("/api/v1/complements", key="gw_sk_mistyped", shopper="ann@example.com")

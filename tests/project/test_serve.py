@@ -11,6 +11,8 @@ from tests.installations import PASSWORD, eventually
 def test_however_serve_ends_it_leaves_no_process(installation, ending):
     server = installation.serve()
     assert server.call("/healthz")[0] == 200
+    sockets = [one for process in installation.processes() for one in process.net_connections()]
+    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
     eventually(lambda: len(installation.workers("training")) == len(installation.workers("general")) == 2)
     assert {process.nice() for process in installation.workers("training")} == {19}
     server.process.send_signal(ending)

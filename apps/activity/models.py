@@ -20,9 +20,10 @@ class Event(models.Model):
     visitor = models.BigIntegerField(null=True)
 
     class Meta:
-        # The few purchases that can follow a click. Other rows never touch this index.
+        # The few purchases that can follow a click, or be echoes. Other rows never touch these indexes.
         indexes = [
-            models.Index(name="visitors_purchases", fields=["time"], condition=Q(purchase=True, visitor__isnull=False))
+            models.Index(name="visitors_purchases", fields=["time"], condition=Q(purchase=True, visitor__isnull=False)),
+            models.Index(name="analytics_purchases", fields=["time"], condition=Q(purchase=True, second_hand=True)),
         ]
 
     def __str__(self) -> str:

@@ -130,9 +130,9 @@ def _regular_rows(name: str, text: str, separator: str, schema: pl.Schema) -> pl
     """Several times faster, but only for text that keeps to RFC 4180: polars reads stray quotes unlike spreadsheets."""
     cell, lines = rf'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)', text.count("\n")
     regular = rf"\A(?:{cell}(?:[{separator}]|\r?\n))*{cell}\z"
-    if '"' not in text:  # so each line is a row
+    if '"' not in text and text.count("\r") == text.count("\r\n"):  # so each line is a row
         _check_size(name, lines, len(schema))
-    if _is_too_large(lines, len(schema)) or not pl.Series([text]).str.contains(regular).item():
+    elif _is_too_large(lines, len(schema)) or not pl.Series([text]).str.contains(regular).item():
         return None
     try:
         return pl.read_csv(f"{separator.join(schema)}\n{text}".encode(), separator=separator, schema=schema)

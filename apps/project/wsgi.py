@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -15,6 +16,7 @@ def warm_up() -> None:
 
     reverse("healthz")
     follow(then=gate_for)
+    gc.freeze()  # or each full collection walks all the modules, and holds up a request for 150 ms
 
 
 warm_up()

@@ -51,7 +51,12 @@ class Migration(migrations.Migration):
                         condition=models.Q(("purchase", True), ("visitor__isnull", False)),
                         fields=["time"],
                         name="visitors_purchases",
-                    )
+                    ),
+                    models.Index(
+                        condition=models.Q(("purchase", True), ("second_hand", True)),
+                        fields=["time"],
+                        name="analytics_purchases",
+                    ),
                 ],
             },
         ),

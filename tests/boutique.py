@@ -43,7 +43,7 @@ class Boutique:
         folder = folders.write(contents, lambda contents: None)
         live.publish(Release.objects.create(folder=folder, state=Release.State.WAITING), None)
 
-    def change(self, title, **columns):
+    def change(self, title, /, **columns):
         from apps.core.changes import announce
 
         type(self[title]).objects.filter(pk=self[title].pk).update(**columns)

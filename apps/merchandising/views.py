@@ -118,5 +118,5 @@ def _deciding(request: Request, kind: type[forms.Form], row: Any, verb: str, **s
             raise Conflict(f"{decisions.last_to_change(row)} changed this while you had it open.") from conflict
 
     form = kind(posted(request), initial={name: getattr(row, name) for name in kind.base_fields})
-    seen, now = (version(row), f"“{row}”" + f" ({row.period})" * bool(row.period)) if row.pk else ("", "removed")
+    seen, now = (version(row), f"set to: {row}" + f" ({row.period})" * bool(row.period)) if row.pk else ("", "removed")
     return form_dialog(request, form, save, button="Save", seen=seen, now=now, **shown)

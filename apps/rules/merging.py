@@ -69,7 +69,7 @@ def _carry_the_rest(editor: Editor, source: Category, target: Category) -> None:
     for relation in Category._meta.get_fields(include_hidden=True):
         if relation.auto_created and not relation.concrete and hasattr(relation, "field"):
             key = relation.field
-            rows = list(key.model._default_manager.filter(**{key.name: source}))
+            rows = list(key.model._default_manager.filter(**{key.name: source}).only(key.name))
             for row in rows:
                 setattr(row, key.name, target)
             editor.save(*rows, fields=[key.name])

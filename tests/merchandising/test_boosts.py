@@ -28,7 +28,9 @@ def test_a_boost_is_made_on_screen_and_two_editors_of_it_lose_nothing(visit, bou
     boost = Boost.objects.get()
     client_as("admin").post(f"/boosts/{boost.pk}/", {"effect": "bury", "tag": "clearance", "seen": version(boost)})
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("admin changed this while you had it open. It is now “Bury")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "admin changed this while you had it open. It is now set to: Bury"
+    )
     assert Boost.objects.get().effect == "bury"
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("row", name="clearance")).to_contain_text("Hide Products by Birch")

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from apps.core.changes import announce
 from apps.core.models import Edit, Shop
+from apps.core.views import undoing
 from apps.jobs.models import Job
 from apps.jobs.running import run_waiting
 from apps.merchandising.models import Collection, Hide
@@ -165,6 +166,23 @@ def test_a_job_approves_many_as_one_step_and_keeps_a_decision_made_meanwhile(bou
     assert Collection.objects.filter(state="approved").count() == 31
     assert Collection.objects.get(anchor=boutique["Red Hat"]).state == "rejected"
     assert len(Edit.objects.get(author__username="merchandiser").rows) == 31
+
+
+def test_a_large_step_is_shown_in_a_few_queries_and_undone_by_a_job(
+    boutique, client_as, monkeypatch, django_assert_max_num_queries
+):
+    monkeypatch.setattr(undoing, "WHILE_WAITING", 10)
+    client = client_as("merchandiser")
+    client.post("/collections/approve-all/", {"count": 32, "release": engine().release.id})
+    step = Edit.objects.latest("id").pk
+    with django_assert_max_num_queries(10):
+        page = client.get(f"/history/{step}/")
+    assert "Black Shirt" in page.text and page.context["more"] == 2
+
+    client.post(f"/edits/{step}/undo/")
+    assert Collection.objects.count() == 32
+    run_waiting(Job.objects.get(kind="undo").pk)
+    assert not Collection.objects.exists() and not engine().curation.approved
 
 
 def test_only_merchandisers_decide(boutique, client_as, editor):

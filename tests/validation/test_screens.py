@@ -38,6 +38,14 @@ def test_what_a_validator_is_sent_does_not_depend_on_methods_or_on_other_labels(
         assert client.get(path).status_code == 403
 
 
+def test_a_large_study_is_ended_by_a_job(open_study, client_as, monkeypatch):
+    monkeypatch.setattr("apps.validation.views.studies.WHILE_WAITING", 10)
+    study, client = open_study("blend"), client_as("merchandiser")
+    assert "is being ended" in client.post(f"/studies/{study.pk}/end/", follow=True).text
+    run_waiting(Job.objects.get(kind="end-study").pk)
+    assert "No verdict" in client.get(f"/studies/{study.pk}/").text
+
+
 def test_home_shows_a_validator_the_open_queue_and_then_the_study(open_study, client_as):
     client = client_as("validator")
     assert "The open queue" in client.get("/").text

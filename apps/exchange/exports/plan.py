@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -38,7 +39,7 @@ class Change:
     def own(self) -> Links:
         return {column: self.listing.own.get(column, []) for column in self.new}
 
-    @property
+    @cached_property
     def is_due(self) -> bool:
         """Until an import shows whether the last export was applied, the platform may have either list."""
         found = {column: self.listing.links.get(column, []) for column in self.new}

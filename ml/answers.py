@@ -68,6 +68,13 @@ class Answers:
             ranked = np.concatenate([ranked, self._rest(lister, sieve, ranked, limit)])
         return ranked[:limit]
 
+    def warm_up(self) -> None:
+        """Does what the first list after a change would have to wait for."""
+        if len(self.rules.catalog) and "_ranked_ahead" not in vars(self):
+            first = np.zeros(1, np.intp)
+            self.rank(Query(first, first, first), self.rules.sieve(first))
+            self._ranked_ahead(0)
+
     def lister(self, query: Query) -> Lister:
         return Lister(self.rules, self.curation, query)
 

@@ -1,7 +1,7 @@
 """How the few loops of serving that numpy can do only in dozens of calls are compiled, by numba.
 
 None lets go of the interpreter's lock, so one scratch space serves every thread; each leaves it zero again.
-numba keeps compiled code until its own file changes, so a kernel calls none in another file.
+numba keeps a kernel's code until its own file changes: after a change to one that another file calls, change that too.
 """
 
 from collections.abc import Callable

@@ -1,14 +1,16 @@
 """From a ranking to the list that a shopper sees: rules, pins, the approved collection, variety and the fallback."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Floats, Rows, as_rows, best
+from ml.arrays import NO_ROWS, Floats, Rows, as_rows, best, falling
 from ml.curation import Curation
 from ml.kernels import variety
 from ml.rules import RuleSet
@@ -46,6 +48,9 @@ class Item(NamedTuple):
     origin: Origin
 
 
+_item = partial(tuple.__new__, Item)  # from a tuple, in a third of the time
+
+
 @dataclass(frozen=True)
 class Lister:
     """Makes one query's list. The first n items are the same whatever the limit."""
@@ -71,7 +76,9 @@ class Lister:
         ranked = (places >= 0) & (places < len(order))
         shown = order[places[ranked]]
         shares = np.exp(scores[shown] - scores[order[:1]], dtype=float).round(4).tolist() if len(shown) else []
-        from_ranker = map(Item, rows[ranked].tolist(), shares, ranking.explain(shown), repeat(Origin.RANKER))
+        from_ranker = map(_item, zip(rows[ranked].tolist(), shares, ranking.explain(shown), repeat(Origin.RANKER)))
+        if len(shown) == len(rows):
+            return list(from_ranker)
 
         def other(row: int) -> Item:
             origin = chosen.get(row, Origin.FALLBACK)
@@ -96,9 +103,10 @@ class Lister:
         allowed = np.flatnonzero(self.rules.check(self.query.anchors, ranking.rows) == 0)
         scores = ranking.scores
         lift = self.curation.lift(self.rules.catalog, self._anchors()[-1], ranking.rows)
-        if lift.any():
-            scores = scores + lift * (scores.std() or 1)
-        return allowed[np.argsort(-scores[allowed], kind="stable")], scores
+        if np.count_nonzero(lift):
+            centred = scores - scores.sum() / len(scores)
+            scores = scores + lift * (math.sqrt(centred @ centred / len(scores)) or 1)
+        return allowed[falling(scores.take(allowed))], scores
 
     def _anchors(self) -> list[int]:
         return self.query.anchors.tolist()

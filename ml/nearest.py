@@ -30,7 +30,7 @@ def listed_if_quick(vectors: Floats, rules: RuleSet, count: int) -> Table:
     known = np.flatnonzero(vectors.any(axis=1))
     affordable = len(vectors) * ANNOY_SECONDS <= MOST_SECONDS
     found = approximate(vectors, rules, known, known, count * 5 // 4, LARGEST_SEARCH) if affordable else None
-    return as_table(found or _NONE, rules)
+    return as_table(found, rules) if found else Table.empty(len(vectors))
 
 
 def nearest(left: Floats, right: Floats, rules: RuleSet, count: int) -> Table:

@@ -15,7 +15,7 @@ from ml.sieve import Sieve
 from ml.source import PairScorer, Query, Source, Unsupported
 from ml.sources.neighbours import Neighbours
 from ml.sources.shelves import BestSellers, Shelves
-from ml.sources.vectors import Vectors
+from ml.sources.vectors import Tastes, Vectors
 from ml.sources.visits import SimilarVisits
 from ml.sources.wording import SharedWords
 from ml.strategies import BLEND, SINGLE
@@ -25,7 +25,7 @@ from ml.twins.model import TwinModel
 PROPOSALS = 300  # of a strategy that is one source
 STAND_INS = 3
 _REASONS = [reason.evidence for reason in REASONS]  # a release keeps reasons by their numbers
-_QUICK: tuple[type[Source], ...] = (Neighbours, Shelves, BestSellers, Vectors, SimilarVisits, SharedWords)
+_QUICK: tuple[type[Source], ...] = (Neighbours, Shelves, BestSellers, Vectors, Tastes, SimilarVisits, SharedWords)
 _NEURAL: tuple[type[Source], ...] = (SessionModel, TwinModel, CollectionModel)
 LOADERS: dict[str, Callable[[Arrays], Source]] = {kind.__name__: kind.load for kind in _QUICK + _NEURAL}
 

@@ -33,8 +33,10 @@ class Sieve:
             keys, values = keys[kept], values[kept]
         return heaviest(keys, values, count, *self._plain())
 
-    def heaviest_of_each(self, keys: Rows, values: Floats, lengths: Rows, counts: Rows, more: Rows) -> Rows:
-        """The heaviest keys of each run of entries, and then `more`, each once."""
+    def heaviest_of_each(
+        self, keys: Rows, values: Floats, lengths: Rows, counts: Rows, more: Rows
+    ) -> tuple[Rows, Mask]:
+        """The heaviest keys of each run of entries, and then `more`, each once. Also which runs fell short."""
         if self.also:
             kept = self.also(keys)
             lengths = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))

@@ -39,6 +39,10 @@ def derived(make: Callable[[Owner], Made]) -> Callable[[Owner], Made]:
     return once
 
 
+def forget_derived(owner: object) -> None:
+    vars(owner).pop("_derived", None)
+
+
 @dataclass(frozen=True)
 class Columns:
     """Arrays of one length, read as the columns of a table."""

@@ -8,6 +8,8 @@ from ml.arrays import NO_ROWS, Arrays, Floats, Rows
 from ml.sieve import Sieve
 from ml.snapshot import Snapshot
 
+VIEWS, VIEW_DAYS = 15, 9  # of a history, the newest views count, within these days
+
 
 class Unsupported(Exception):
     """The shop's data cannot train this source. The message says what is missing, in shop words."""
@@ -40,6 +42,7 @@ class Training:
     seconds: float = 60.0
     seed: int = 0
     progress: Callable[[float], None] = lambda share: None
+    interim: bool = False  # the fit will be resumed, so it may leave out what only makes serving quick
     epochs: list[Epoch] = field(default_factory=list)
     learned_from: str = ""  # "6,969 add-on links"
 

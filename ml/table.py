@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Rows, place_in_run
+from ml.arrays import Arrays, Floats, Rows, place_in_run, sortable
 from ml.compiling import scratch
 from ml.kernels import tables
 from ml.sieve import ANYTHING, Sieve
@@ -45,6 +45,10 @@ class Table:
         return cls._sorted(starts, columns.astype(np.int32)[order], values.astype(np.float32)[order])
 
     @classmethod
+    def empty(cls, height: int) -> Self:
+        return cls(np.zeros(height + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+
+    @classmethod
     def of_matrix(cls, matrix: Any) -> Self:
         rows = matrix.tocsr()
         return cls._sorted(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32))
@@ -56,8 +60,7 @@ class Table:
             own = starts[first : first + _ROWS_A_SORT + 1]
             block, lengths = slice(own[0], own[-1]), np.diff(own)
             begins = (own[:-1] - own[0]).repeat(lengths)
-            bits = (-values[block]).view(np.int32).astype(np.int64)
-            keys = (np.arange(len(lengths)) << 32).repeat(lengths) + (bits ^ (bits >> 31 & 0x7FFFFFFF))
+            keys = (np.arange(len(lengths)) << 32).repeat(lengths) + sortable(values[block])
             keys = np.sort((keys << _PLACE_BITS) + np.arange(len(keys)) - begins)
             order = begins + (keys & (1 << _PLACE_BITS) - 1)
             columns[block], values[block] = columns[block][order], values[block][order]

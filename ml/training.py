@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from ml import recipes
+from ml.blend.groupings import fit_traits
 from ml.blend.lessons import gather, pool_of
 from ml.blend.pool import VOICES
 from ml.blend.training import fit_blend
 from ml.crew import ALONE, Crew, part
 from ml.recommender import LOADERS, Recommender, kind_of
-from ml.snapshot import Snapshot
+from ml.snapshot import Snapshot, forget_derived
 from ml.source import Recipe, Resumable, Source, Training, Unsupported
 from ml.stages import Stage
 from ml.strategies import SINGLE, UNTRAINED
@@ -34,9 +35,11 @@ class Fitted:
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
-    def fit(self, chosen: Sequence[Recipe], snapshot: Snapshot, stage: Stage, seconds: float = 1) -> Self:
+    def fit(
+        self, chosen: Sequence[Recipe], snapshot: Snapshot, stage: Stage, seconds: float = 1, interim: bool = False
+    ) -> Self:
         for recipe, own in zip(chosen, stage.parts([1] * len(chosen)), strict=True):
-            training, began = Training(seconds, progress=own.step(_step(recipe))), time.monotonic()
+            training, began = Training(seconds, progress=own.step(_step(recipe)), interim=interim), time.monotonic()
             try:
                 self.sources[recipe.name] = recipe.fit(snapshot, training)
             except Unsupported as missing:
@@ -89,7 +92,7 @@ def fit_neural(
     """The model as it was when it knew only `seen`, if that can train it, and as it is once it knows all."""
     fitted, recipe = Fitted(), [one for one in recipes.NEURAL if one.name == name]
     first, rest = stage.parts([1 - RESUMED_SHARE, RESUMED_SHARE] if seen else [0, 1])
-    early = fitted.fit(recipe, seen, first, seconds * (1 - RESUMED_SHARE)).served() if seen else {}
+    early = fitted.fit(recipe, seen, first, seconds * (1 - RESUMED_SHARE), interim=True).served() if seen else {}
     if early:
         fitted.resume(name, snapshot, rest, seconds * RESUMED_SHARE)
     else:
@@ -112,6 +115,8 @@ def train(snapshot: Snapshot, effort: Effort, stage: Stage, crew: Crew = ALONE) 
     final, trained = crew.start("Comparing texts and pictures", fit_content, snapshot)(reading), dict[str, Fitted]()
     content = dict(final.sources)
     final.add(counted(counting))
+    traits = fit_traits(snapshot)
+    forget_derived(snapshot)
 
     def fit_fold(seen: Snapshot, fold: int, stage: Stage) -> dict[str, Source]:
         """The neural models are too slow to be trained for every fold, and speak only in the first."""
@@ -134,9 +139,7 @@ def train(snapshot: Snapshot, effort: Effort, stage: Stage, crew: Crew = ALONE) 
     sources = final.sources
     final.fit(recipes.from_style(sources.get("style"), final.left_out), snapshot, rest.parts([1, 0])[1])
 
-    blend, outcome = fit_blend(
-        snapshot, pool_of(snapshot, sources, voices), lessons, NETWORKS if neural else 1, blending
-    )
+    blend, outcome = fit_blend(snapshot, pool_of(traits, sources, voices), lessons, NETWORKS if neural else 1, blending)
     left_out = {name: why for name, why in final.left_out.items() if name not in sources}
     if "zsf-c" in left_out:
         left_out.setdefault("stamp", left_out["zsf-c"])

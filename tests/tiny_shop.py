@@ -87,7 +87,7 @@ def hasty(monkeypatch):
     from ml.training import Effort
 
     monkeypatch.setattr(refreshing, "quick_effort", lambda snapshot: Effort(cases=0))
-    monkeypatch.setattr(refreshing, "full_effort", lambda snapshot, stamp: Effort(cases=0, seconds={"none": 1}))
+    monkeypatch.setattr(refreshing, "full_effort", lambda snapshot, **_: Effort(cases=0, seconds={"none": 1}))
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from django.db import connection
 
 from apps.activity.pseudonyms import pseudonyms
 from apps.core.models import Shop
-from ml.session.model import VIEW_DAYS, VIEWS
+from ml.source import VIEW_DAYS, VIEWS
 
 VIEW_WINDOW = timedelta(VIEW_DAYS)  # back from the shopper's newest event, not the clock, so that an old export works
 

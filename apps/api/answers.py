@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import parse_qs
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.http import QueryDict
 
 from apps.activity.history import History, histories
 from apps.activity.pseudonyms import pseudonyms
@@ -33,8 +34,12 @@ class Question(NamedTuple):
     placement: str
 
 
-def question(query: QueryDict) -> Question:
-    lists = [query.getlist(name) for name in LONGEST]
+def question(query_string: str) -> Question:
+    try:  # Django's QueryDict takes three times as long.
+        named = parse_qs(query_string, max_num_fields=settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, keep_blank_values=True)
+    except ValueError as error:
+        raise Refused("The query has too many parameters.") from error
+    lists, query = [named.get(name, []) for name in LONGEST], {name: given[-1] for name, given in named.items()}
     for (name, most), given in zip(LONGEST.items(), lists, strict=True):
         if len(given) > most:
             raise Refused(f"A call may give {name} {most} times at most.")
@@ -78,7 +83,7 @@ def _stored_history(shopper: str, shopper_key: str) -> History:
 
 def _answer(engine: Engine, items: Iterable[Item], site: str, request_id: str) -> dict[str, Any]:
     card = engine.shelf.card
-    cards: list[dict[str, Any]] = [{**card(item.row), "score": item.score, "reason": item.reason} for item in items]
+    cards: list[dict[str, Any]] = [{**card(row), "score": score, "reason": reason} for row, score, reason, _ in items]
     for one in cards:
         if (image := one["image"]) and image[0] == "/":
             one["image"] = site + image

@@ -26,6 +26,7 @@ COLUMNS = {
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
     **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines"], pl.String),
 }
+_CARD_COLUMNS = ("sku", "title", "url", "image", "picture", "price")
 Made = TypeVar("Made")
 
 
@@ -120,18 +121,17 @@ class Shelf:
 
     @cached_property
     def _cards(self) -> list[Card | None]:
-        return [None] * len(self)
+        return _blank_cards(self)
+
+    @cached_property
+    def _for_cards(self) -> pl.DataFrame:
+        return self.products.select(_CARD_COLUMNS)
 
     def _make_card(self, row: int) -> Card:
-        product = self.products.row(row, named=True)
-        image = product["image"] if product["image"].startswith(("http://", "https://")) else None
-        card = self._cards[row] = Card(
-            sku=product["sku"],
-            title=product["title"],
-            url=product["url"] or None,
-            image=image or (settings.MEDIA_URL + product["picture"] if product["picture"] else None),
-            price=product["price"],
-        )
+        sku, title, url, image, picture, price = self._for_cards.row(row)
+        if not image.startswith(("http://", "https://")):
+            image = settings.MEDIA_URL + picture if picture else None
+        card = self._cards[row] = Card(sku=sku, title=title, url=url or None, image=image, price=price)
         return card
 
     def color_families(self, color: str) -> list[str]:
@@ -175,6 +175,11 @@ def _categories() -> pl.DataFrame:
 
 def _color_names() -> dict[str, list[str]]:
     return dict(ColorName.objects.values_list("name", "families"))
+
+
+@until_changed(*_CARD_COLUMNS)
+def _blank_cards(shelf: Shelf) -> list[Card | None]:
+    return [None] * len(shelf)
 
 
 @until_changed("category_id", "categories")

@@ -2,6 +2,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import lru_cache
 
 from django.core.exceptions import BadRequest
 from django.core.handlers.exception import response_for_exception
@@ -26,13 +27,16 @@ POLICY = (
 _one_list_at_a_time = threading.Lock()
 
 
+_resolve = lru_cache(maxsize=256)(resolve)
+
+
 def storefront_shortcut(next_handler: Handler) -> Handler:
     """Takes the storefront's requests straight to their views: they have no session, form or page to protect."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(STOREFRONT_PATHS):
             return next_handler(request)
-        start, match = time.perf_counter(), resolve(request.path_info)
+        start, match = time.perf_counter(), _resolve(request.path_info)
         with _one_list_at_a_time if match.url_name == "api-complements" else nullcontext():
             response = _answer(match, request)
         CALL_SECONDS.labels(match.url_name, response.status_code).observe(time.perf_counter() - start)

@@ -1,22 +1,44 @@
 import gc
 import os
+from collections.abc import Iterable
+from contextlib import closing
+from wsgiref.types import StartResponse, WSGIEnvironment
 
+from django.core import signals
+from django.core.cache import close_caches
 from django.core.wsgi import get_wsgi_application
+from django.db import reset_queries
 from django.urls import reverse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "apps.project.settings")
 
-application = get_wsgi_application()
+_django = get_wsgi_application()
+# No cache holds a connection, and the log of queries is bounded.
+signals.request_started.disconnect(reset_queries)
+signals.request_finished.disconnect(close_caches)
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    """granian sends a list in one piece, and anything else as a stream, at a cost."""
+    response = _django(environ, start_response)
+    if getattr(response, "streaming", True):
+        return response
+    with closing(response):
+        return list(response)
 
 
 def warm_up() -> None:
     """Import the views and read the shop before the first request, and from then on beside the requests."""
     from apps.api.gate import gate_for
-    from apps.recommend.engine import follow
+    from apps.recommend.engine import Engine, follow
+
+    def ready(engine: Engine) -> None:
+        gate_for(engine)
+        engine.answers.warm_up()
 
     reverse("healthz")
-    follow(then=gate_for)
     gc.freeze()  # or each full collection walks all the modules, and holds up a request for 150 ms
+    follow(then=ready)
 
 
 warm_up()

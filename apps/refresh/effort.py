@@ -12,9 +12,10 @@ def quick_effort(snapshot: Snapshot) -> Effort:
     return Effort(cases=1500 if len(snapshot.events) < 300_000 and snapshot.size < 5000 else 0)
 
 
-def full_effort(snapshot: Snapshot, *, stamp: bool) -> Effort:
+def full_effort(snapshot: Snapshot, *, stamp: bool, most_seconds: float | None = None) -> Effort:
     events = len(snapshot.events)
     session = min(5 + events / 4000, 110) + min(max(events - LARGE_LOG, 0) / 2500, 3500)
     twin = min(5 + snapshot.size / 100, 40) + max(snapshot.size - 100_000, 0) / 1000
     seconds = {"zsf-c": session, "siamese": twin, "style": twin} | ({"stamp": session} if stamp else {})
+    seconds = {name: min(own, most_seconds or own) for name, own in seconds.items()}
     return Effort(cases=min(max(3 * snapshot.size, 3000), 30_000), seconds=seconds)

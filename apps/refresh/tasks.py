@@ -9,10 +9,10 @@ from apps.releases.models import Release
 
 
 @job("refresh", title="Refresh", training=True)
-def refresh(progress: Progress, quick: bool = False) -> Result:
+def refresh(progress: Progress, quick: bool = False, seconds: int | None = None) -> Result:
     from apps.refresh.refreshing import refresh
 
-    release = refresh(progress, quick=quick)
+    release = refresh(progress, quick=quick, seconds=seconds)
     summary = f"{release} is live." if release.state == Release.State.LIVE else f"{release} is not live. {release.note}"
     return {"summary": summary, "url": f"/releases/{release.pk}/", "release": release.pk}
 

@@ -8,16 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
-from scipy import sparse
 
 from apps.project.serving.address import Address
-from ml.listing import Ranking
-from ml.recommender import PROPOSALS, Recommender
-from ml.sieve import Sieve
+from apps.project.serving.service import web
 from ml.snapshot import Snapshot
-from ml.source import Query
 
 FACTORS = 64
 ITERATIONS = 3  # How well it has learned does not change how fast it answers.
@@ -40,32 +35,15 @@ def serving(file: Path) -> Iterator[str]:
 
     address = Address.free("127.0.0.1", 0)
     with subprocess.Popen(
-        [sys.executable, "-m", __name__, file, str(address.port)], env=os.environ | ONE_THREAD
-    ) as web:
+        [sys.executable, "-m", __name__, str(address.port)], env=os.environ | ONE_THREAD | {"ALS_MODEL": str(file)}
+    ) as server:
         try:
-            while not address.answers() and web.poll() is None:
+            while not address.answers() and server.poll() is None:
                 time.sleep(0.1)
             yield address.url
         finally:
-            web.terminate()
-
-
-def serve(file: str, port: str) -> None:
-    from apps.project.serving.service import web
-
-    model = AlternatingLeastSquares.load(file)
-    model.num_threads, everything = 1, np.arange(len(model.item_factors), dtype=np.int32)
-
-    def rank(_: Recommender, query: Query, sieve: Sieve, strategy: str) -> Ranking:
-        met = np.unique(np.concatenate([query.anchors, query.viewed, query.bought]))
-        shopper = sparse.csr_matrix((np.ones(len(met), np.float32), met, [0, len(met)]), (1, len(everything)))
-        blocked = np.flatnonzero(~sieve(everything))
-        rows, scores = model.recommend(0, shopper, PROPOSALS, False, blocked, recalculate_user=True)
-        return Ranking(rows, scores, lambda shown: ["ALS"] * len(shown))
-
-    Recommender.rank = rank  # The web processes are forked from this one.
-    web("127.0.0.1", port)
+            server.terminate()
 
 
 if __name__ == "__main__":
-    serve(*sys.argv[1:])
+    web("127.0.0.1", sys.argv[1], "benchmarks.scale.als_site:application")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from unittest.mock import patch
 
 import numpy as np
-from django.db.models import Value
+from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 from sklearn.feature_extraction.text import HashingVectorizer
 
@@ -39,7 +39,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
 
 def _simulate_encodings() -> None:
     """Real encoders would take hours. Sums of random word vectors stand in, for pictures those of colour and title."""
-    Product.objects.filter(picture="").update(picture=Concat("color", Value(" "), "title"))
+    Product.objects.filter(picture="").update(picture=Concat("color", Value(" "), "title", output_field=TextField()))
     changes.announce(Topic.CATALOG)
     words = np.random.default_rng(0).standard_normal((WORDS, WIDTH), np.float32)
 

@@ -9,11 +9,9 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Floats, Mask, Rows
 from ml.holdout import held_out
-from ml.session.model import VIEW_DAYS
 from ml.snapshot import DAY, HOUR, Events, Links, Memberships, Snapshot
-from ml.source import Query
+from ml.source import VIEW_DAYS, VIEWS, Query
 from ml.sources import matrices as m
-from ml.sources.seeds import VIEWS
 
 FOLDS = 5
 WINDOW_SHARE = 0.08  # of the events, for each fold, counted back from the newest

@@ -11,11 +11,14 @@ from ml.blend.examples import Lists
 from ml.blend.lessons import Lessons
 from ml.blend.model import Blend
 from ml.blend.network import Network
+from ml.nearest import LARGE_CATALOG
 from ml.rules import RuleSet
+from ml.session.model import SessionModel
 from ml.sieve import Sieve
 from ml.source import Query, Source, Training
 from ml.stages import Stage
 from ml.strategies import BLEND, FIXED
+from ml.twins.model import TwinModel
 
 SECONDS = 300  # never reached on an idle machine, so that a refresh repeats exactly
 FEW_LISTS = 6000  # below this one network is much a matter of chance, and several are averaged
@@ -58,7 +61,8 @@ class Trial:
         pool, cases = self.blend.pool, self.lessons.measured
         fixed = pool.fixed_weights()
         rankers = {BLEND: self._ordered_by(ranker), FIXED: self._ordered_by(Network.linear(fixed))}
-        rankers |= {name: _alone(source) for name, source in self.lessons.sources.items()}
+        slow = (SessionModel, TwinModel) if len(self.rules.catalog) >= LARGE_CATALOG else ()  # They read every product.
+        rankers |= {name: _alone(one) for name, one in self.lessons.sources.items() if not isinstance(one, slow)}
         found = measuring.results(rankers, self.rules, cases, stage.step("Measuring on held-out data"))
         contenders = [name for name in (BLEND, FIXED, *pool.sources) if name in found]  # a tiny split can lack one
         leader = max(contenders, key=lambda name: found[name].mean())

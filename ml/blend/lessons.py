@@ -11,12 +11,14 @@ from ml.blend.cases import FOLDS, HELD_OUT, Case, split
 from ml.blend.examples import Example, examples, feature_scale
 from ml.blend.groupings import fit_traits
 from ml.blend.pool import VOICES, Pool
+from ml.blend.traits import Traits
 from ml.holdout import held_out
 from ml.sieve import Sieve
-from ml.snapshot import Snapshot
+from ml.snapshot import Snapshot, forget_derived
 from ml.source import Query, Source
 from ml.stages import Stage
 
+MOST_CASES = 40_000  # of all tasks together; each takes 20 kB
 MOST_MEASURED = 3000
 MANY_EVENTS = 300_000  # from here one fold gives cases enough
 
@@ -53,8 +55,8 @@ class _Silent:
         return np.zeros(len(candidates), np.float32)
 
 
-def pool_of(snapshot: Snapshot, sources: Mapping[str, Source], names: Sequence[str]) -> Pool:
-    return Pool.of({name: sources.get(name) or _Silent() for name in VOICES if name in names}, fit_traits(snapshot))
+def pool_of(traits: Traits, sources: Mapping[str, Source], names: Sequence[str]) -> Pool:
+    return Pool.of({name: sources.get(name) or _Silent() for name in VOICES if name in names}, traits)
 
 
 def gather(snapshot: Snapshot, fit: FoldFitter, names: list[str], cases_a_task: int, stage: Stage) -> Lessons | None:
@@ -66,10 +68,12 @@ def gather(snapshot: Snapshot, fit: FoldFitter, names: list[str], cases_a_task: 
         if not cases:
             continue
         fitting, ranking = part.parts([4, 1])
-        sources = fit(seen, fold, fitting)
+        cases = cases if len(cases) <= MOST_CASES else [cases[n * len(cases) // MOST_CASES] for n in range(MOST_CASES)]
+        traits, sources = fit_traits(seen), fit(seen, fold, fitting)
+        forget_derived(seen)
         if lessons is None:
             names += [name for name in sources if name not in names]
-        pool = pool_of(seen, sources, names)
+        pool = pool_of(traits, sources, names)
         if lessons is None:
             queries = [case.query for case in cases[:: len(cases) // 200 + 1]]
             lessons = Lessons(pool, sources, feature_scale(pool, seen.rules, queries))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.arrays import Arrays, Codes, Floats, Rows, by_anchor, nest, unnest
+from ml.arrays import Arrays, Codes, Floats, Rows, by_anchor, falling, nest, unnest
 from ml.blend.network import Network, inputs
 from ml.blend.pool import Pool
 from ml.blend.reasons import Explainer, say
@@ -64,7 +64,7 @@ class Blend:
         if wider := rules.sieve_with_withheld(query.anchors):
             rows = self.pool.candidates(query, wider, beside=on_show)
         scores, reasons, _ = self._weigh(query, rows)
-        order, entries = np.argsort(-scores, kind="stable"), np.empty(len(rows), ENTRY)
+        order, entries = falling(scores), np.empty(len(rows), ENTRY)
         entries["row"], entries["score"], entries["reason"] = rows[order], scores[order], reasons(order)
         return Ranked(entries, len(on_show))
 

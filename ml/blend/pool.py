@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ml.sieve import Sieve
 from ml.source import Query, Source
 from ml.sources.habits import Finding, Multiplying, Weighing
 from ml.sources.seeds import once_a_query
-from ml.table import Entries
+from ml.walks import Found, Walks
 
 # Every source that `blend` listens to: how many candidates it proposes, and its weight until a ranker is learned.
 VOICES = {
@@ -62,15 +62,6 @@ PLAIN_WEIGHTS = {
     "category lift": 0.3,
     "shopped category lift": 0.3,
 }
-_NOTHING = Entries(np.empty(0, np.int32), np.empty(0, np.float32), 0)
-
-
-class _Found(NamedTuple):
-    """What the sources found for a query, end to end."""
-
-    keys: Rows
-    values: Floats
-    lengths: Rows
 
 
 @dataclass(frozen=True)
@@ -99,7 +90,9 @@ class Pool:
     def candidates(self, query: Query, sieve: Sieve, beside: Rows = NO_ROWS) -> Rows:
         plan = self._plan
         more = np.concatenate([beside, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
-        return sieve.heaviest_of_each(*self._found(query), plan.counts, more)
+        rows, short = sieve.heaviest_of_each(*self._found(query), plan.counts, more)
+        further = [source.propose(query, count, sieve) for run, source, count in plan.looking_further if short[run]]
+        return as_rows(dict.fromkeys(np.concatenate([rows, *further]).tolist())) if further else rows
 
     def raw(self, query: Query, candidates: Rows) -> Floats:
         """Candidates × features."""
@@ -113,9 +106,8 @@ class Pool:
         return raw
 
     @once_a_query
-    def _found(self, query: Query) -> _Found:
-        keys, values, _ = zip(_NOTHING, *[source.found(query) for source in self._plan.finding], strict=True)
-        return _Found(np.concatenate(keys), np.concatenate(values), as_rows(map(len, keys[1:])))
+    def _found(self, query: Query) -> Found:
+        return self._plan.walks(query)
 
     @cached_property
     def _plan(self) -> "_Plan":
@@ -129,7 +121,11 @@ class _Plan:
         voices = [(column, source, VOICES[name][0]) for column, (name, source) in enumerate(sources.items())]
         finding = [(column, one, count) for column, one, count in voices if count and isinstance(one, Finding)]
         multiplying = [(column, one) for column, one, _ in voices if isinstance(one, Multiplying)]
-        self.finding, self.counts = [one for _, one, _ in finding], as_rows(count for _, _, count in finding)
+        self.walks, self.counts = (
+            Walks([one.walk() for _, one, _ in finding]),
+            as_rows(count for _, _, count in finding),
+        )
+        self.looking_further = [(run, one, count) for run, (_, one, count) in enumerate(finding) if one.looks_further]
         self.weight_columns = as_rows(column if isinstance(one, Weighing) else -1 for column, one, _ in finding)
         self.multiplying = [one for _, one in multiplying]
         self.product_columns = as_rows(column for column, _ in multiplying)

@@ -7,6 +7,7 @@ from ml.arrays import Floats, Mask, Rows
 from ml.compiling import FLAGS, KEYS, NUMBER, ROWS, SPACE, VALUES, compiled
 
 _SIEVE = (KEYS, FLAGS, ROWS, SPACE)
+_FEW = 8  # keys that are sooner compared with than looked up
 _STRIDE, _ONE = 8, np.uint64(1)
 
 
@@ -55,12 +56,19 @@ def _ordered(places: Rows, values: Floats, count: int) -> Rows:
 def sift(rows: Rows, kinds: Rows, passes: Mask, unwanted: Rows, space: Floats) -> Mask:
     """Whether each row is of a kind that passes, and is not unwanted. Without kinds, all pass."""
     passed = np.ones(len(rows), np.bool_)
-    for row in unwanted:
-        space[row] = 1
     for at, row in enumerate(rows[: len(rows) if len(kinds) else 0]):
-        passed[at] = passes[kinds[row]] & (len(unwanted) == 0 or space[row] == 0)
-    for row in unwanted:
-        space[row] = 0
+        passed[at] = passes[np.uint32(kinds[np.uint32(row)])]
+    if len(unwanted) <= _FEW:
+        for other in unwanted:
+            for at in range(len(rows)):
+                passed[at] &= rows[at] != other
+        return passed
+    for other in unwanted:
+        space[other] = 1
+    for at, row in enumerate(rows):
+        passed[at] &= space[row] == 0
+    for other in unwanted:
+        space[other] = 0
     return passed
 
 
@@ -99,12 +107,15 @@ def heaviest_of_each(
     passes: Mask,
     unwanted: Rows,
     space: Floats,
-) -> Rows:
-    """`heaviest` of each run of entries, and then `more`, each key once."""
+) -> tuple[Rows, Mask]:
+    """`heaviest` of each run of entries, and then `more`, each key once. Also which runs fell short."""
     chosen, found, start = np.empty(counts.sum() + len(more), np.int64), 0, 0
+    short = np.empty(len(lengths), np.bool_)
     for run in range(len(lengths)):
         stop = start + lengths[run]
-        for key in heaviest(keys[start:stop], values[start:stop], counts[run], kinds, passes, unwanted, space)[0]:
+        top = heaviest(keys[start:stop], values[start:stop], counts[run], kinds, passes, unwanted, space)[0]
+        short[run] = len(top) < counts[run] and stop > start
+        for key in top:
             chosen[found] = key
             found += 1
         start = stop
@@ -118,4 +129,4 @@ def heaviest_of_each(
         space[key] = 1
     for key in chosen[:distinct]:
         space[key] = 0
-    return chosen[:distinct]
+    return chosen[:distinct], short

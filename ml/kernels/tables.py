@@ -1,10 +1,14 @@
 """Reading sparse tables. Indices are made unsigned where numba would otherwise test each for being negative."""
 
+from typing import Any
+
 import numpy as np
 from numba import types
+from numba.typed import List
 
 from ml.arrays import Floats, Rows
 from ml.compiling import GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, fetch
+from ml.kernels.choosing import heaviest
 
 
 @compiled(*TABLE, ROWS)
@@ -27,6 +31,11 @@ def combine_rows(
     for row in rows:
         room += min(starts[row + 1] - starts[row], depth)
     keys, sums, read = np.empty(room, np.int32), np.empty(room, np.float32), np.uint64(0)
+    if len(rows) == 1:  # Nothing can repeat.
+        its_columns, its_values = columns[starts[rows[0]] :], values[starts[rows[0]] :]
+        for place in range(room):
+            keys[place], sums[place] = its_columns[place], its_values[place] * weights[0]
+        return keys, sums
     for seed, row in enumerate(rows):
         weight = weights[seed]
         for at in range(np.uint64(starts[row]), np.uint64(min(starts[row + 1], starts[row] + depth))):
@@ -40,6 +49,48 @@ def combine_rows(
         keys[found], sums[found] = key, total
         found += np.uint64(total != 0)
     return keys[:found], sums[:found]
+
+
+_NO_KEYS, _NO_FLAGS, _NO_ROWS = np.empty(0, np.int32), np.empty(0, bool), np.empty(0, np.int64)
+_STEP = types.Tuple((*TABLE, NUMBER))
+_WALK = types.Tuple((NUMBER, KEYS, types.boolean, _STEP, NUMBER, _STEP))
+_WALKS = types.ListType(_WALK)
+
+
+@compiled()
+def no_walks() -> Any:
+    """A list that stays on the compiled side, so that a call need not hand over every array of every table."""
+    return List.empty_list(_WALK)
+
+
+@compiled(_WALKS, NUMBER, KEYS, types.boolean, _STEP, NUMBER, _STEP)
+def add_walk(walks: Any, seeds: int, via: Rows, largest: bool, first: Any, kept: int, second: Any) -> None:
+    walks.append((seeds, via, largest, first, kept, second))
+
+
+@compiled(_WALKS, ROWS, VALUES, ROWS, SPACE)
+def walk(walks: Any, seeds: Rows, weights: Floats, bounds: Rows, space: Floats) -> tuple[Rows, Floats, Rows]:
+    """Where each of `ml.walks.Walk` ends, end to end, and how many entries that is for each."""
+    found, lengths = [], np.empty(len(walks), np.int64)
+    for number in range(len(walks)):
+        part, via, largest, (starts, columns, values, entries), kept, then = walks[number]
+        rows = seeds[bounds[part] : bounds[part + 1]].copy()
+        for at in range(len(rows) if len(via) else 0):
+            rows[at] = via[rows[at]]
+        own = weights[bounds[part] : bounds[part + 1]]
+        keys, sums = combine_rows(starts, columns, values, rows, own, entries // max(len(rows), 1), largest, space)
+        if kept:
+            rows, own = heaviest(keys, sums, kept, _NO_KEYS, _NO_FLAGS, _NO_ROWS, space)
+            keys, sums = combine_rows(then[0], then[1], then[2], rows, own, then[3], False, space)
+        found.append((keys, sums))
+        lengths[number] = len(keys)
+    every_key, every_sum, start = np.empty(lengths.sum(), np.int32), np.empty(lengths.sum(), np.float32), 0
+    for keys, sums in found:
+        these_keys, these_sums = every_key[start:], every_sum[start:]
+        for at in range(len(keys)):
+            these_keys[at], these_sums[at] = keys[at], sums[at]
+        start += len(keys)
+    return every_key, every_sum, lengths
 
 
 @compiled(KEYS, VALUES, ROWS, SPACE)

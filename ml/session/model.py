@@ -7,12 +7,10 @@ import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows
 from ml.sieve import Sieve
-from ml.source import Query
+from ml.source import VIEWS, Query
 from ml.sources.habits import Multiplying
 
-VIEWS = 15  # of a history, the newest
-VIEW_DAYS = 9
-PURCHASES = 5
+PURCHASES = 5  # of a history, the newest
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from ml.arrays import Codes, Mask, Rows, place_in_run
 from ml.rules import RuleSet
-from ml.session.model import PURCHASES, VIEW_DAYS, VIEWS
+from ml.session.model import PURCHASES
 from ml.session.settings import Sampling
 from ml.snapshot import DAY, HOUR, Events
-from ml.source import Query
+from ml.source import VIEW_DAYS, VIEWS, Query
 
 PURCHASE_DAYS = 90
 LOOK_AHEAD = 15  # views after an anchor that are searched for its targets

@@ -14,9 +14,8 @@ from ml.sources import texts
 from ml.sources.categories import stocked
 from ml.sources.cooccurrence import NO_EVIDENCE
 from ml.sources.seeds import Seeds
-from ml.sources.vectors import Vectors
+from ml.sources.vectors import Tastes, Vectors
 from ml.spilling import spilled
-from ml.table import Table
 
 WIDTH = 64
 NEAR = 60
@@ -33,15 +32,12 @@ def _with_neighbours(left: Floats, right: Floats, snapshot: Snapshot) -> Vectors
     among = np.zeros(right.shape, np.float32)
     rows = best(stocked(snapshot).standing, SEARCHED)
     among[rows] = right[rows]
-    return Vectors(left, right, Seeds.ANCHORS, nearest(left, among, snapshot.rules, NEAR))
+    return Vectors(left, right, nearest(left, among, snapshot.rules, NEAR))
 
 
-def _with_shortlist(vectors: Floats, seeds: Seeds, shortlist: Rows, weights: Floats) -> Vectors:
-    size = len(vectors)
-    weighted = ByteVectors.of([vectors[shortlist] * weights[:, None]], len(shortlist))
-    return Vectors(
-        vectors, vectors, seeds, Table.of_matrix(sparse.csr_matrix((size, size))), shortlist.astype(np.int32), weighted
-    )
+def _tastes(vectors: Floats, seeds: Seeds, shortlist: Rows = NO_ROWS, weights: Floats | float = 1) -> Tastes:
+    weighted = ByteVectors.of([(vectors[shortlist].T * weights).T], len(shortlist))
+    return Tastes(vectors, seeds, shortlist.astype(np.int32), weighted)
 
 
 @derived
@@ -110,11 +106,11 @@ def _factors(snapshot: Snapshot) -> Floats:
     return _kept(right.T * np.sqrt(strength))
 
 
-def shared_taste(snapshot: Snapshot, training: Training) -> Vectors:
-    return _with_shortlist(_kept(texts.unit(_factors(snapshot))), Seeds.VISIT, NO_ROWS, np.empty(0))
+def shared_taste(snapshot: Snapshot, training: Training) -> Tastes:
+    return _tastes(_kept(texts.unit(_factors(snapshot))), Seeds.VISIT)
 
 
-def neighbourhood(snapshot: Snapshot, training: Training) -> Vectors:
+def neighbourhood(snapshot: Snapshot, training: Training) -> Tastes:
     """Random vectors, spread along the evidence for a few steps: alike for products in one cluster of it."""
     strength = m.evidence(snapshot)
     if strength.nnz == 0:
@@ -125,14 +121,14 @@ def neighbourhood(snapshot: Snapshot, training: Training) -> Vectors:
     for steps in range(4):
         vectors = texts.unit(step @ vectors)
         total += vectors * (steps > 0)
-    return _with_shortlist(_kept(texts.unit(total)), Seeds.VISIT, NO_ROWS, np.empty(0))
+    return _tastes(_kept(texts.unit(total)), Seeds.VISIT)
 
 
-def own_taste(snapshot: Snapshot, training: Training) -> Vectors:
+def own_taste(snapshot: Snapshot, training: Training) -> Tastes:
     """Proposes from what shoppers are trying now, as the factors alone favour what once sold."""
     if not snapshot.events.purchase.any():
         raise Unsupported("It needs orders.")
     lately, ever = m.tried(snapshot, 10), m.tried(snapshot, 365)
     shortlist = best(m.tried(snapshot, 30), SHORTLIST)
     weights = (ever + 2) ** 0.3 * ((lately + 0.3) / (ever + 3)) ** 0.7
-    return _with_shortlist(_factors(snapshot), Seeds.BOUGHT, shortlist, weights[shortlist])
+    return _tastes(_factors(snapshot), Seeds.BOUGHT, shortlist, weights[shortlist])

@@ -1,6 +1,7 @@
 """The ways in which sources propose and score. `blend` does the work of all sources of one habit in one call."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -8,16 +9,27 @@ from ml.arrays import Floats, Rows
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.table import Entries
+from ml.walks import Walk, Walks
 
 
 class Finding(ABC):
-    """Proposes the heaviest of what it finds for a query."""
+    """Proposes the heaviest of the products that its walk ends at."""
+
+    looks_further = False  # whether `propose` finds more when too few of those pass
 
     @abstractmethod
-    def found(self, query: Query) -> Entries: ...
+    def walk(self) -> Walk: ...
+
+    def found(self, query: Query) -> Entries:
+        walk, walks = self._walks
+        return Entries(*walks(query)[:2], walk.size)
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
         return self.found(query).heaviest(count, sieve)[0]
+
+    @cached_property
+    def _walks(self) -> tuple[Walk, Walks]:
+        return (walk := self.walk()), Walks([walk])
 
 
 class Weighing(Finding):

@@ -9,7 +9,6 @@ from ml.snapshot import Snapshot
 from ml.source import Training, Unsupported
 from ml.sources import embeddings, texts
 from ml.sources.categories import shelves_beside
-from ml.sources.seeds import Seeds
 from ml.sources.vectors import Vectors
 from ml.spilling import spilled
 from ml.table import Table
@@ -50,4 +49,4 @@ def matching(snapshot: Snapshot, training: Training) -> Vectors:
             if not (left := left - bool(len(others))):
                 break
     rows, columns, values = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    return Vectors(style, style, Seeds.ANCHORS, Table.of_entries(rows, columns, values, len(style)))
+    return Vectors(style, style, Table.of_entries(rows, columns, values, len(style)))

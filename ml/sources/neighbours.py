@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import Arrays, Codes
-from ml.source import Query
 from ml.sources.habits import Weighing
 from ml.sources.seeds import Seeds
-from ml.table import Entries, Table
+from ml.table import Table
+from ml.walks import Walk
 
 ENTRIES = 2400  # read for one query, shared among its products
 
@@ -29,7 +29,7 @@ class Neighbours(Weighing):
         via = {} if self.via is None else {"via": self.via}
         return {**self.table.save(), "seeds": np.array(self.seeds), "counts": np.array(self.counts), **via}
 
-    def found(self, query: Query) -> Entries:
-        rows, weights = self.seeds.of(query)
-        size, rows = (len(self.table), rows) if self.via is None else (len(self.via), self.via[rows])
-        return self.table.combined(rows, weights, size, ENTRIES // (len(rows) or 1), self.counts)
+    def walk(self) -> Walk:
+        return Walk(
+            self.seeds, self.table, len(self.table if self.via is None else self.via), ENTRIES, self.via, self.counts
+        )

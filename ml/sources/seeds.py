@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from enum import IntEnum
 from functools import wraps
+from itertools import accumulate, chain, pairwise
+from typing import Any
 
 import numpy as np
 
-from ml.arrays import Floats, Rows, as_rows
-from ml.session.model import VIEWS
+from ml.arrays import Floats, Rows
 from ml.snapshot import Made, Owner
-from ml.source import Query
+from ml.source import VIEWS, Query
 
 PURCHASES = 200
 _FADING = (0.85 ** np.arange(VIEWS)[::-1]).astype(np.float32)
-_EVEN = np.ones(PURCHASES, np.float32)
 
 
 class Seeds(IntEnum):
@@ -21,11 +21,16 @@ class Seeds(IntEnum):
     VIEWED = 1
     BOUGHT = 2
     VISIT = 3  # the views and the anchors, each once and all alike
+    ANYONE = 4  # just the row 0, whatever the query
 
     def of(self, query: Query) -> tuple[Rows, Floats]:
         """The products and their weights. Among VIEWED, the older a view, the less it weighs."""
-        kept = vars(query)
-        return (kept.get("seeds") or kept.setdefault("seeds", _all_seeds(query)))[self]
+        return _by_part(query)[0][self]
+
+
+def all_seeds(query: Query) -> tuple[Rows, Floats, Rows]:
+    """Every part's products and weights, end to end, and where each part starts."""
+    return _by_part(query)[1]
 
 
 def once_a_query(work: Callable[[Owner, Query], Made]) -> Callable[[Owner, Query], Made]:
@@ -45,13 +50,20 @@ def once_a_query(work: Callable[[Owner, Query], Made]) -> Callable[[Owner, Query
     return remembering
 
 
-def _all_seeds(query: Query) -> list[tuple[Rows, Floats]]:
-    anchors, bought = (rows[-PURCHASES:].astype(np.int64) for rows in (query.anchors, query.bought))
-    viewed = query.viewed[-VIEWS:].astype(np.int64)
-    visit = as_rows(dict.fromkeys([*viewed.tolist(), *anchors.tolist()]))[-PURCHASES:]
-    return [
-        (anchors, _EVEN[: len(anchors)]),
-        (viewed, _FADING[VIEWS - len(viewed) :]),
-        (bought, _EVEN[: len(bought)]),
-        (visit, _EVEN[: len(visit)]),
-    ]
+def _by_part(query: Query) -> Any:
+    kept = vars(query)
+    if "seeds" not in kept:
+        anchors, viewed = query.anchors[-PURCHASES:].tolist(), query.viewed[-VIEWS:].tolist()
+        parts = [
+            anchors,
+            viewed,
+            query.bought[-PURCHASES:].tolist(),
+            [*dict.fromkeys(viewed + anchors)][-PURCHASES:],
+            [0],
+        ]
+        rows, bounds = np.array([*chain(*parts)], np.int64), [*accumulate(map(len, parts), initial=0)]
+        weights = np.ones(len(rows), np.float32)
+        weights[bounds[1] : bounds[2]] = _FADING[VIEWS - len(viewed) :]
+        apart = [(rows[start:end], weights[start:end]) for start, end in pairwise(bounds)]
+        kept["seeds"] = apart, (rows, weights, np.array(bounds))
+    return kept["seeds"]

@@ -5,19 +5,22 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Arrays, Codes, Floats, Rows, nest, unnest
+from ml.arrays import Arrays, Codes, Floats, Rows, nest, unnest
 from ml.sieve import Sieve
 from ml.source import Query
-from ml.sources.seeds import Seeds, once_a_query
+from ml.sources.habits import Finding
+from ml.sources.seeds import Seeds
 from ml.table import Entries, Table
+from ml.walks import Walk
 
 CATEGORIES = 24
 DEPTH = 24
+BEST = 200
 UNRELATED = 1e-4  # the fit of categories that nothing speaks for
 
 
 @dataclass(frozen=True)
-class Shelves:
+class Shelves(Finding):
     """A product scores its category's fit to the query, times its share of that category's sales."""
 
     shelf: Codes  # each product's category; those without one share the last shelf
@@ -26,6 +29,7 @@ class Shelves:
     fits: Table  # shelf × shelf
     products: Table  # by shelf, with their standing
     seeds: Seeds
+    looks_further = True
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -42,13 +46,15 @@ class Shelves:
             "seeds": np.array(self.seeds),
         }
 
+    def walk(self) -> Walk:
+        size = max(len(self.shelf), len(self.fits))
+        return Walk(self.seeds, self.fits, size, via=self.shelf, kept=CATEGORIES, then=self.products, depth=DEPTH)
+
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        fits, rows = self._fits(query), NO_ROWS
-        for shelves in range(CATEGORIES, len(fits.keys) + CATEGORIES, CATEGORIES):
-            found = self.products.combined(*fits.heaviest(shelves), len(self.shelf), DEPTH)
-            rows = found.heaviest(count, sieve)[0]
-            if len(rows) == count:
-                break
+        rows, fits = super().propose(query, count, sieve), self._fits(query)
+        for shelves in range(2 * CATEGORIES, len(fits.keys) + CATEGORIES, CATEGORIES):
+            if len(rows) < count:
+                rows = self.products.combined(*fits.heaviest(shelves), len(self.shelf), DEPTH).heaviest(count, sieve)[0]
         return rows
 
     def score(self, query: Query, candidates: Rows) -> Floats:
@@ -58,16 +64,16 @@ class Shelves:
         fit, seeds = self._fits(query).at(self.shelf.take(candidates)), len(self.seeds.of(query)[0])
         return (fit / seeds if seeds > 1 else fit) + UNRELATED
 
-    @once_a_query
     def _fits(self, query: Query) -> Entries:
         rows, weights = self.seeds.of(query)
         return self.fits.combined(self.shelf[rows], weights, len(self.fits))
 
 
 @dataclass(frozen=True)
-class BestSellers:
+class BestSellers(Finding):
     sales: Floats
     order: Rows
+    looks_further = True
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -75,6 +81,10 @@ class BestSellers:
 
     def save(self) -> Arrays:
         return {"sales": self.sales, "order": self.order}
+
+    def walk(self) -> Walk:
+        first = self.order[:BEST]
+        return Walk(Seeds.ANYONE, Table(np.array([0, len(first)]), first, self.sales[first]), len(self.sales))
 
     def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
         depth = 8 * count

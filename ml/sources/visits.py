@@ -7,10 +7,11 @@ import numpy as np
 
 from ml.arrays import Arrays, nest, unnest
 from ml.snapshot import Snapshot
-from ml.source import Query, Training, Unsupported
+from ml.source import Training, Unsupported
 from ml.sources.habits import Weighing
 from ml.sources.seeds import Seeds
-from ml.table import Entries, Table
+from ml.table import Table
+from ml.walks import Walk
 
 VISITS_A_PRODUCT = 120
 NEIGHBOURS = 100
@@ -44,6 +45,6 @@ class SimilarVisits(Weighing):
     def save(self) -> Arrays:
         return {**nest("visits", self.visits.save()), **nest("products", self.products.save())}
 
-    def found(self, query: Query) -> Entries:
-        visits, likeness = self.visits.combined(*Seeds.VISIT.of(query), len(self.products)).heaviest(NEIGHBOURS)
-        return self.products.combined(visits, likeness, len(self.visits))
+    def walk(self) -> Walk:
+        size = max(len(self.products), len(self.visits))
+        return Walk(Seeds.VISIT, self.visits, size, kept=NEIGHBOURS, then=self.products)

@@ -11,9 +11,11 @@ from ml.source import Query, Training, Unsupported
 from ml.sources.habits import Finding
 from ml.sources.seeds import Seeds
 from ml.table import Entries, Table
+from ml.walks import Walk
 from ml.words import word_codes
 
 PRODUCTS_A_WORD = 150
+WORDS = 6  # of a query, the rarest
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class SharedWords(Finding):
         tables = {**nest("words", self.words.save()), **nest("products", self.products.save())}
         return {**tables, "codes": self.codes, "rarity": self.rarity}
 
-    def found(self, query: Query) -> Entries:
-        return self.products.combined(*self._words(query).heaviest(6), len(self.words))
+    def walk(self) -> Walk:
+        return Walk(Seeds.ANCHORS, self.words, max(len(self.words), len(self.codes)), kept=WORDS, then=self.products)
 
     def score(self, query: Query, candidates: Rows) -> Floats:
         return self.words.times(candidates, self._words(query)) / len(query.anchors)

@@ -18,6 +18,7 @@ from ml.nearest import listed_if_quick, seconds_to_list
 from ml.snapshot import Snapshot
 from ml.source import Training, Unsupported
 from ml.spilling import spilled
+from ml.table import Table
 from ml.twins.layers import Twin
 from ml.twins.model import COSINES, TwinModel
 from ml.twins.pairs import Acquaintance, Material, Pairs, with_negatives
@@ -67,11 +68,14 @@ class Learner:
         run.training.learned_from = material.learned_from
         lesson = TwinLesson(self, material, Acquaintance.of(snapshot), run.random)
         schedule = Schedule(pace.batch, epochs, pace.patience, check_every=10_000, anneal=pace.anneal)
-        run.train(lesson, self.optimizers, schedule, spare + self._seconds_to_finish())
+        run.train(lesson, self.optimizers, schedule, spare + self._seconds_to_finish(listing=not run.training.interim))
         vectors = spilled(self.encode(self.distinct)[self.text])
         slope, bias = lesson.calibration()
         chances = expit(slope * array(self.twin.head(tensor(COSINES))) + bias).astype(np.float32)
-        return FittedTwin(vectors, chances, listed_if_quick(vectors, snapshot.rules, NEIGHBOURS), self)
+        neighbours = (
+            Table.empty(len(vectors)) if run.training.interim else listed_if_quick(vectors, snapshot.rules, NEIGHBOURS)
+        )
+        return FittedTwin(vectors, chances, neighbours, self)
 
     @torch.no_grad()
     def encode(self, products: Rows) -> Floats:
@@ -82,11 +86,13 @@ class Learner:
         vectors = np.concatenate([array(self.twin(part)) for part in parts])[np.argsort(order)]
         return vectors * (self.lengths[products] > 0)[:, None]
 
-    def _seconds_to_finish(self) -> float:
+    def _seconds_to_finish(self, *, listing: bool) -> float:
         some = self.distinct[:: len(self.distinct) // 1000 + 1]
         start = fitting.clock()
         width = self.encode(some).shape[1]
-        return (fitting.clock() - start) * len(self.distinct) / len(some) + seconds_to_list(len(self.text), width)
+        return (fitting.clock() - start) * len(self.distinct) / len(some) + listing * seconds_to_list(
+            len(self.text), width
+        )
 
 
 @dataclass(frozen=True, eq=False)

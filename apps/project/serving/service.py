@@ -17,7 +17,7 @@ def grace_seconds(role: str) -> float:
     return 3 if role == "web" else 0
 
 
-def web(host: str, port: str) -> None:
+def web(host: str, port: str, application: str = "apps.project.wsgi:application") -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
@@ -25,7 +25,7 @@ def web(host: str, port: str) -> None:
     from apps.project import logs
 
     Granian(
-        "apps.project.wsgi:application",
+        application,
         address=host,
         port=int(port),
         interface=Interfaces.WSGI,

@@ -16,8 +16,7 @@ from apps.review.board import Board
 from apps.review.forms import seal
 from apps.review.lists import comparison, entries, idle_pins
 from apps.review.looks import Piece, block_words, collections_of, looks_of, sizes_of
-from ml.session.model import VIEWS
-from ml.source import Query
+from ml.source import VIEWS, Query
 
 SHOWN = 20
 

@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 class Transport(sqlalchemy.Transport):
     polling_interval = 0.25
-    connection_errors = (DBAPIError,)  # type: ignore[assignment]
+    connection_errors = (DBAPIError,)
 
     def establish_connection(self) -> Any:
         """Celery backs off only when connecting fails, and the stock transport connects at its first query."""

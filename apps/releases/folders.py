@@ -68,9 +68,10 @@ def read(name: str) -> Contents:
     manifest, arrays = read_arrays(name)
     try:
         recommender = Recommender.load(arrays, manifest["recommender"])
+        digest = Digest.load(unnest("digest", arrays))
     except (KeyError, TypeError, ValueError) as error:
         raise Unreadable("Its models are not those of this version.") from error
-    return Contents(_skus(arrays), recommender, Digest.load(unnest("digest", arrays)))
+    return Contents(_skus(arrays), recommender, digest)
 
 
 def read_arrays(name: str, *keys: str) -> tuple[dict[str, Any], Arrays]:

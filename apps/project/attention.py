@@ -57,7 +57,7 @@ def _unlabelled(board: Board, user: User) -> int:
 
 
 def _queued(board: Board, user: User) -> int:
-    if _unlabelled(board, user):  # studies come first
+    if any(leases.unanswered(user, study).exists() for study in leases.open_studies()):  # studies come first
         return 0
     return leases.unanswered(user, None).count() or open_queue.next_refill(board.engine)
 

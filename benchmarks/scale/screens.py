@@ -5,7 +5,6 @@ slow on purpose.
 """
 
 import secrets
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
@@ -42,18 +41,16 @@ def measure(bench: Bench) -> Iterator[Figure]:
         bench.run("refresh", "--quick")  # to compare the live one with
     person, password = put_to_work(), secrets.token_hex()
     set_password(person, password)
-    times: dict[str, list[float]] = defaultdict(list)
     with bench.serving() as server, _without_workers(server.process):
+        visitor = Visitor(server.url)
         for _ in range(ROUNDS):
-            visitor = Visitor(server.url, person.username, password)
+            visitor.sign_in(person.username, password)
             for role in (merchandiser, librarian, quality, admin):
                 role.tour(visitor)
-            for what, each in visitor.milliseconds.items():
-                times[what] += each
     skipped = {name for names in SKIPPED.values() for name in names.split()}
     if missed := set(_names(get_resolver().url_patterns)) - visitor.routes - skipped:
         raise click.ClickException(f"No tour times these routes: {', '.join(sorted(missed))}.")
-    rows = [(what, median(each), each[0], max(each)) for what, each in times.items()]
+    rows = [(what, median(each), each[0], max(each)) for what, each in visitor.milliseconds.items()]
     table = pl.DataFrame(rows, ["what", "median", "first", "slowest"], orient="row").sort("median", descending=True)
     table.write_csv(bench.folder / "screens.csv", float_precision=0)
     yield Figure(f"The median of {len(table)} screens and actions", median(table["median"]), "ms", MUST, AIM)

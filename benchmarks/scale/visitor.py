@@ -20,11 +20,13 @@ def at(route: str, *arguments: object) -> str:
 
 
 class Visitor:
-    def __init__(self, site: str, name: str, password: str) -> None:
+    def __init__(self, site: str) -> None:
         self.site, self.session, self.here, self.page = site, requests.Session(), "/", ""
         self.milliseconds: dict[str, list[float]] = defaultdict(list)
         self.routes: set[str | None] = set()
         self.session.trust_env = False
+
+    def sign_in(self, name: str, password: str) -> None:
         self.see("Sign-in page", at("sign-in"))
         self._send(None, "POST", at("sign-in"), data={"username": name, "password": password})
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
 
 import numpy as np
 from django.db.models import Q
@@ -11,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.catalog import suppliers
+from apps.catalog.browsing import products_by_id
 from apps.catalog.models import Product, SupplierCollection, SupplierMember
 from apps.catalog.search import words_in
 from apps.core.access import Request
@@ -32,14 +34,17 @@ def collections(request: Request) -> HttpResponse:
     shop, found = engine(), SupplierCollection.objects.order_by("name")
     for word in words_in(request.GET.get("q", "")):
         found = found.filter(Q(name__icontains=word) | Q(supplier__icontains=word))
+    ids: Any = found.values_list("pk", flat=True)
     if request.GET.get("breaking"):
-        found = found.filter(pk__in=clashes(shop.shelf, shop.rules, found.order_by())["collection"].unique().to_list())
-    page = page_of(request, found, 30)
+        breaking = set(clashes(shop.shelf, shop.rules, found.order_by())["collection"].unique().to_list())
+        ids = [pk for pk in ids if pk in breaking]
+    page = page_of(request, ids, 30)
+    page.object_list = found.filter(pk__in=list(page.object_list))
     members: dict[int, list[int]] = {collection.pk: [] for collection in page}
     stored = SupplierMember.objects.filter(collection__in=members).order_by("id")
     for collection_id, product_id in stored.values_list("collection", "product"):
         members[collection_id].append(product_id)
-    products = Product.objects.defer("description").in_bulk([pk for ids in members.values() for pk in ids[:PICTURED]])
+    products = products_by_id([pk for ids in members.values() for pk in ids[:PICTURED]])
     broken = Counter(clashes(shop.shelf, shop.rules, list(members))["collection"] if members else ())
     rows = [
         (one, len(members[one.pk]), [products[pk] for pk in members[one.pk][:PICTURED]], broken[one.pk]) for one in page

@@ -149,5 +149,5 @@ class Answers:
         if self.recommender:
             known = rows < len(self.recommender)
             shelves = self.recommender.shelves
-            priority[known] = shelves.fit(self.known(query), rows[known]) * shelves.standing[rows[known]]
+            priority[known] = shelves.fit_times(shelves.standing, self.known(query), rows[known])
         return priority

@@ -14,7 +14,7 @@ from ml.compiling import scratch
 from ml.kernels.tables import look_up_in_each
 from ml.sieve import Sieve
 from ml.source import Query, Source
-from ml.sources.habits import Finding, Multiplying, Weighing
+from ml.sources.habits import Finding, LookingFurther, Multiplying, Weighing
 from ml.sources.seeds import once_a_query
 from ml.walks import Found, Walks
 
@@ -49,6 +49,7 @@ VOICES = {
     "siamese": (0, 0.0),
     "style": (0, 0.0),
 }
+PERSONAL_PROPOSALS = 570  # at most, in all: a history makes more sources speak, and each then needs fewer
 PLAIN_WEIGHTS = {
     "same brand": 0.4,
     "same series": 0.2,
@@ -88,15 +89,15 @@ class Pool:
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
     def candidates(self, query: Query, sieve: Sieve, beside: Rows = NO_ROWS) -> Rows:
-        plan = self._plan
+        plan = self._plan(query)
         more = np.concatenate([beside, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
         rows, short = sieve.heaviest_of_each(*self._found(query), plan.counts, more)
-        further = [source.propose(query, count, sieve) for run, source, count in plan.looking_further if short[run]]
-        return as_rows(dict.fromkeys(np.concatenate([rows, *further]).tolist())) if further else rows
+        further = [source.further(query, count, sieve) for run, source, count in plan.looking_further if short[run]]
+        return as_rows(dict.fromkeys(np.concatenate([rows, *further]).tolist())) if any(map(len, further)) else rows
 
     def raw(self, query: Query, candidates: Rows) -> Floats:
         """Candidates × features."""
-        plan, candidates = self._plan, np.ascontiguousarray(candidates, np.int64)
+        plan, candidates = self._plan(query), np.ascontiguousarray(candidates, np.int64)
         raw = np.zeros((len(candidates), len(self.sources) + len(traits.NAMES)), np.float32)
         self.packed.write([source.wish(query) for source in plan.multiplying], candidates, plan.product_columns, raw)
         look_up_in_each(*self._found(query), plan.weight_columns, candidates, raw, scratch(len(self.traits.own)))
@@ -107,25 +108,33 @@ class Pool:
 
     @once_a_query
     def _found(self, query: Query) -> Found:
-        return self._plan.walks(query)
+        return self._plan(query).walks(query)
+
+    def _plan(self, query: Query) -> "_Plan":
+        return self._plans[query.personal]
 
     @cached_property
-    def _plan(self) -> "_Plan":
-        return _Plan(self.sources)
+    def _plans(self) -> tuple["_Plan", "_Plan"]:
+        asked = sum(VOICES[name][0] for name in self.sources)
+        return _Plan(self.sources, 1), _Plan(self.sources, min(PERSONAL_PROPOSALS / (asked or 1), 1))
 
 
 class _Plan:
-    """The sources by their habits."""
+    """The sources by their habits. Each makes `share` of its proposals."""
 
-    def __init__(self, sources: Mapping[str, Source]) -> None:
-        voices = [(column, source, VOICES[name][0]) for column, (name, source) in enumerate(sources.items())]
+    def __init__(self, sources: Mapping[str, Source], share: float) -> None:
+        voices = [
+            (column, source, round(share * VOICES[name][0])) for column, (name, source) in enumerate(sources.items())
+        ]
         finding = [(column, one, count) for column, one, count in voices if count and isinstance(one, Finding)]
         multiplying = [(column, one) for column, one, _ in voices if isinstance(one, Multiplying)]
         self.walks, self.counts = (
             Walks([one.walk() for _, one, _ in finding]),
             as_rows(count for _, _, count in finding),
         )
-        self.looking_further = [(run, one, count) for run, (_, one, count) in enumerate(finding) if one.looks_further]
+        self.looking_further = [
+            (run, one, count) for run, (_, one, count) in enumerate(finding) if isinstance(one, LookingFurther)
+        ]
         self.weight_columns = as_rows(column if isinstance(one, Weighing) else -1 for column, one, _ in finding)
         self.multiplying = [one for _, one in multiplying]
         self.product_columns = as_rows(column for column, _ in multiplying)

@@ -46,7 +46,7 @@ def stocked(snapshot: Snapshot) -> Shelves:
     shelf, width = shelf_of(snapshot), len(snapshot.rules.tree) + 1
     products = Table.of_entries(shelf, np.arange(snapshot.size), standing, width)
     same = Table.of_matrix(sparse.identity(width))
-    return Shelves(shelf, (share + 0.05).astype(np.float32), standing, same, products, Seeds.ANCHORS)
+    return Shelves(shelf.astype(np.int32), (share + 0.05).astype(np.float32), standing, same, products, Seeds.ANCHORS)
 
 
 def _guess(snapshot: Snapshot, node: int, sizes: Codes, lines: Codes) -> Floats:

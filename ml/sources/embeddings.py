@@ -21,7 +21,7 @@ WIDTH = 64
 NEAR = 60
 RIDGE = 12_000  # over the number of products with evidence: the fewer, the more the traits' spread is evened out
 SEARCHED = 12_000  # in a larger catalog, neighbours are sought among the best of each category
-SHORTLIST = 3000
+SHORTLIST = 1500
 
 
 def _kept(vectors: Floats) -> Floats:

@@ -15,8 +15,6 @@ from ml.walks import Walk, Walks
 class Finding(ABC):
     """Proposes the heaviest of the products that its walk ends at."""
 
-    looks_further = False  # whether `propose` finds more when too few of those pass
-
     @abstractmethod
     def walk(self) -> Walk: ...
 
@@ -30,6 +28,18 @@ class Finding(ABC):
     @cached_property
     def _walks(self) -> tuple[Walk, Walks]:
         return (walk := self.walk()), Walks([walk])
+
+
+class LookingFurther(Finding):
+    """Has more to offer when too few of those products pass the sieve."""
+
+    @abstractmethod
+    def further(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        """The proposals from a wider search, or none if the walk left nothing out."""
+
+    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        rows = super().propose(query, count, sieve)
+        return rows if len(rows) == count else max(rows, self.further(query, count, sieve), key=len)
 
 
 class Weighing(Finding):

@@ -11,7 +11,7 @@ from ml.sources.seeds import Seeds
 from ml.table import Table
 from ml.walks import Walk
 
-ENTRIES = 2400  # read for one query, shared among its products
+ENTRIES = 1200  # read for one query, shared among its products
 
 
 @dataclass(frozen=True)

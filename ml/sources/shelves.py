@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Codes, Floats, Rows, nest, unnest
+from ml.arrays import NO_ROWS, Arrays, Codes, Floats, Rows, nest, unnest
+from ml.compiling import KEYS, ROWS, SPACE, TABLE, VALUES, compiled, scratch
 from ml.sieve import Sieve
 from ml.source import Query
-from ml.sources.habits import Finding
+from ml.sources.habits import LookingFurther
 from ml.sources.seeds import Seeds
-from ml.table import Entries, Table
+from ml.table import Table
 from ml.walks import Walk
 
 CATEGORIES = 24
@@ -20,7 +21,7 @@ UNRELATED = 1e-4  # the fit of categories that nothing speaks for
 
 
 @dataclass(frozen=True)
-class Shelves(Finding):
+class Shelves(LookingFurther):
     """A product scores its category's fit to the query, times its share of that category's sales."""
 
     shelf: Codes  # each product's category; those without one share the last shelf
@@ -29,7 +30,6 @@ class Shelves(Finding):
     fits: Table  # shelf × shelf
     products: Table  # by shelf, with their standing
     seeds: Seeds
-    looks_further = True
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -50,30 +50,50 @@ class Shelves(Finding):
         size = max(len(self.shelf), len(self.fits))
         return Walk(self.seeds, self.fits, size, via=self.shelf, kept=CATEGORIES, then=self.products, depth=DEPTH)
 
-    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
-        rows, fits = super().propose(query, count, sieve), self._fits(query)
+    def further(self, query: Query, count: int, sieve: Sieve) -> Rows:
+        rows, (seeds, weights) = NO_ROWS, self.seeds.of(query)
+        fits = self.fits.combined(self.shelf[seeds], weights, len(self.fits))
         for shelves in range(2 * CATEGORIES, len(fits.keys) + CATEGORIES, CATEGORIES):
             if len(rows) < count:
                 rows = self.products.combined(*fits.heaviest(shelves), len(self.shelf), DEPTH).heaviest(count, sieve)[0]
         return rows
 
     def score(self, query: Query, candidates: Rows) -> Floats:
-        return self.fit(query, candidates) * self.share.take(candidates)
+        return self.fit_times(self.share, query, candidates)
 
-    def fit(self, query: Query, candidates: Rows) -> Floats:
-        fit, seeds = self._fits(query).at(self.shelf.take(candidates)), len(self.seeds.of(query)[0])
-        return (fit / seeds if seeds > 1 else fit) + UNRELATED
+    def fit_times(self, factors: Floats, query: Query, candidates: Rows) -> Floats:
+        """The fit of each candidate's category, times its own factor."""
+        fits, candidates = self.fits, np.ascontiguousarray(candidates, np.int64)
+        table, seeds = (fits.starts, fits.columns, fits.values), self.seeds.of(query)
+        return _fit_times(*table, self.shelf, factors, *seeds, candidates, scratch(len(fits)))
 
-    def _fits(self, query: Query) -> Entries:
-        rows, weights = self.seeds.of(query)
-        return self.fits.combined(self.shelf[rows], weights, len(self.fits))
+
+@compiled(*TABLE, KEYS, VALUES, ROWS, VALUES, ROWS, SPACE)
+def _fit_times(
+    starts: Rows,
+    columns: Rows,
+    fits: Floats,
+    shelf: Codes,
+    factors: Floats,
+    seeds: Rows,
+    weights: Floats,
+    candidates: Rows,
+    space: Floats,
+) -> Floats:
+    for number, seed in enumerate(seeds):
+        for at in range(starts[shelf[seed]], starts[shelf[seed] + 1]):
+            space[columns[at]] += fits[at] * weights[number] / len(seeds)
+    scores = np.empty(len(candidates), np.float32)
+    for place, candidate in enumerate(candidates):
+        scores[place] = (space[shelf[candidate]] + UNRELATED) * factors[candidate]
+    space[: len(starts) - 1] = 0
+    return scores
 
 
 @dataclass(frozen=True)
-class BestSellers(Finding):
+class BestSellers(LookingFurther):
     sales: Floats
     order: Rows
-    looks_further = True
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -86,7 +106,7 @@ class BestSellers(Finding):
         first = self.order[:BEST]
         return Walk(Seeds.ANYONE, Table(np.array([0, len(first)]), first, self.sales[first]), len(self.sales))
 
-    def propose(self, query: Query, count: int, sieve: Sieve) -> Rows:
+    def further(self, query: Query, count: int, sieve: Sieve) -> Rows:
         depth = 8 * count
         while len(rows := self.order[:depth][sieve(self.order[:depth])]) < count and depth < len(self.order):
             depth *= 8

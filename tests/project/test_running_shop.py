@@ -81,7 +81,9 @@ def demo(tmp_path_factory):
 def files_in(folder):
     paths = (path for name in SHIPPED for path in (folder / name).rglob("*"))
     return {
-        path.relative_to(folder) for path in paths if path.is_file() and path.suffix != ".pyc" and path.stem[0] != "."
+        path.relative_to(folder)
+        for path in paths
+        if path.is_file() and path.parent.name != "__pycache__" and path.stem[0] != "."
     }
 
 

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,7 @@ class ObjectStore(Daemon):
         options |= {"s3": "true", "s3.config": "s3.json", "s3.port.iceberg": 0}
         options |= {"s3.localSocket": "s3.sock", "filer.localSocket": "filer.sock"}
         flags = (f"-{name}={value}" for name, value in options.items())
+        self.sockets = [Path(f"/tmp/seaweedfs-{name.split('.')[0]}-grpc-{port}.sock") for name, port in ports.items()]
         super().__init__(folder, ports["s3.port"], "weed", "-logtostderr", "server", *flags)
 
         url = f"http://127.0.0.1:{self.port}"
@@ -93,6 +95,11 @@ class ObjectStore(Daemon):
             self.lead_here(patch)
             self.bucket = boto3.Session().resource("s3").Bucket("shop")
             self.bucket.create()
+
+    def stop(self):
+        super().stop()
+        for path in self.sockets:
+            path.unlink(missing_ok=True)
 
     def lead_here(self, patch):
         for name, value in self.environment.items():

@@ -1,4 +1,6 @@
+import threading
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -7,10 +9,13 @@ from apps.activity import forgetting
 from apps.activity.models import Event
 from apps.catalog.models import Product
 from apps.core import changes
+from apps.core.locks import Lock, held
 from apps.core.models import Change, Shop, Topic
-from apps.jobs import sweeper
+from apps.jobs import scheduler, sweeper
+from apps.jobs.kinds import Chore
 from apps.jobs.models import Job
 from apps.jobs.tasks import refresh_daily
+from tests.installations import eventually
 
 pytestmark = pytest.mark.django_db
 
@@ -84,3 +89,29 @@ def test_views_are_pruned_back_from_the_newest_and_only_beyond_a_count(monkeypat
     Event.objects.bulk_create(Event(shopper=age, time=ago(age), product_id=1, purchase=age == 9000) for age in ages)
     forgetting.prune_views()
     assert sorted(Event.objects.values_list("shopper", flat=True)) == (left or ages)
+
+
+def test_a_waiting_job_is_sent_again_while_one_of_two_machines_is_free(monkeypatch, django_capture_on_commit_callbacks):
+    monkeypatch.setattr("apps.jobs.machines.count", lambda queue: 2)
+    Job.objects.create(state="running", kind="refresh")
+    Job.objects.create(kind="refresh", heard=ago(1))
+    with django_capture_on_commit_callbacks() as messages:
+        sweeper.sweep()
+    assert len(messages) == 1
+
+
+def test_the_shops_chores_wait_while_another_machine_leads_and_a_machines_own_do_not(monkeypatch):
+    done, stop = [], threading.Event()
+    chores = [Chore(timedelta(hours=1), partial(done.append, name), name == "own") for name in ("shop's", "own")]
+    monkeypatch.setattr(scheduler, "all_chores", lambda: chores)
+    thread = threading.Thread(target=scheduler.run_chores, args=[stop, partial(done.append, "introduced")])
+    try:
+        with held(Lock.CHORES):
+            thread.start()
+            eventually(lambda: "own" in done)
+            assert done == ["introduced", "own"]
+        eventually(lambda: "shop's" in done)
+    finally:
+        stop.set()
+        thread.join()
+    assert done == ["introduced", "own", "shop's"]

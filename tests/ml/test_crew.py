@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 from ml.answers import Answers
+from ml.blend.cases import split
 from ml.crew import ALONE, PARTS, Crew
 from ml.curation import Curation
 from ml.digest import Digest
 from ml.packing import Packer, arrays_in, unpack
 from ml.rules import Constraints, Match
 from ml.stages import Stage
-from ml.training import Effort, train
+from ml.training import Effort, fit_neural, train
 from ml.tree import Pair, Tree
 from tests.ml import series_shop as shops
 
@@ -57,6 +58,16 @@ def test_parts_done_by_others_make_the_same_arrays():
     assert list(alone) == list(shared)
     assert [key for key in alone if alone[key].tobytes() != shared[key].tobytes()] == []
     assert (alone["lists"][::7, 0] >= 0).all()
+
+
+@pytest.mark.parametrize("name", ["zsf-c", "style"])
+def test_a_network_trained_by_another_comes_back_as_it_was_before_and_after_the_held_out_data(name):
+    shop = replace(shops.with_events(shops.visits(range(50))), collections=shops.with_collections(60).collections)
+    made = fit_neural(*sent((name, 0.2, split(shop, 0, 0)[0], shop)), Stage())
+    early, fitted = sent(made)
+    assert fitted.records == made[1].records
+    assert np.array_equal(early[name].vectors, made[0][name].vectors)
+    assert np.array_equal(fitted.sources[name].vectors, made[1].sources[name].vectors)
 
 
 @pytest.mark.parametrize("name", ["collections:OrderedDict", "ml.training:train", "ml.crew:Crew", "nowhere:Thing"])

@@ -77,3 +77,12 @@ def test_the_files_of_a_refresh_that_was_cut_off_are_removed(refresh, object_sto
         Parcels(refresh.pk, attempt).send(np.arange(3))
     remove_leftovers()
     assert {key.split("/")[0] for key in object_store.keys(f"{in_bucket}parts/")} == {f"{refresh.pk}-1"}
+
+
+def test_a_second_refresh_gives_its_worker_up_to_helping_the_first(refresh, monkeypatch):
+    monkeypatch.setattr("apps.core.locks.try_to_hold", lambda lock: False)
+    monkeypatch.setattr("apps.jobs.courtesy.nudge", (sent := []).append)
+    with crew_for(refresh):
+        run_waiting((second := queue.enqueue("refresh")).pk)
+    assert [job.kind for job in sent] == ["help", "refresh"]
+    assert Job.objects.get(pk=second.pk).state == "waiting"

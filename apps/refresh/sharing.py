@@ -33,8 +33,8 @@ def crew_for(job: Job) -> Iterator[Crew]:
     if not others:
         yield ALONE
         return
-    crew, terms = Workers(job, 1 + others), {"job": job.pk, "attempt": job.attempt, "code": code_version()}
-    helpers = [enqueue("help", seat=seat, **terms).pk for seat in range(others)]
+    crew, code = Workers(job, 1 + others), code_version()
+    helpers = [enqueue("help", job=job.pk, attempt=job.attempt, code=code, seat=seat).pk for seat in range(others)]
     try:
         yield crew
     finally:

@@ -39,10 +39,12 @@ def update_rows(rows: Sequence[Model], names: Sequence[str]) -> None:
     if not rows:
         return
     meta, quote = rows[0]._meta, connection.ops.quote_name
-    fields = [field for field in meta.fields if field.primary_key or field.name in names]
-    records = json.dumps([{each.column: getattr(row, each.attname) for each in fields} for row in rows], default=str)
-    table, key = quote(meta.db_table), quote(meta.pk.column)
-    columns = ", ".join(f"{quote(each.column)} = new.{quote(each.column)}" for each in fields if not each.primary_key)
+    written = [field.attname for field in meta.fields if field.name in names and not field.primary_key]
+    records = json.dumps(
+        [{name: getattr(row, name) for name in (meta.pk.attname, *written)} for row in rows], default=str
+    )
+    table, key = quote(meta.db_table), quote(meta.pk.attname)
+    columns = ", ".join(f"{name} = new.{name}" for name in map(quote, written))
     with connection.cursor() as cursor:
         cursor.execute(
             f"UPDATE {table} old SET {columns} FROM jsonb_populate_recordset(NULL::{table}, %s) new "

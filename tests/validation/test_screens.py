@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from scipy import stats
 
 from apps.catalog.models import Category, Product
+from apps.core.changes import announce
 from apps.jobs.models import Job
 from apps.jobs.running import run_waiting
 from apps.merchandising.models import Hide
@@ -79,6 +80,7 @@ def test_the_results_are_those_that_scipy_finds_in_the_export(open_study, client
     assert "Accuracy" not in client.get(f"/studies/{study.pk}/").text
     assert client.get(f"/studies/{study.pk}/labels.csv").status_code == 409
     Product.objects.update(title="=1+1")
+    announce("catalog")
     fill(study, *validators(1), lambda pair: made_up.suits([pair.anchor.sku], [pair.product.sku])[0])
 
     labels, page = download(client, study, "labels"), client.get(f"/studies/{study.pk}/").text

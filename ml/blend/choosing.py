@@ -76,11 +76,9 @@ class Trial:
     def _learn(self, lists: Lists, networks: int, stage: Stage) -> tuple[Network, Training]:
         from ml.blend.learning import learn
 
-        made, fixed = [], self.blend.pool.fixed_weights()
-        for seed, part in enumerate(stage.parts([1] * (networks if len(lists.group) < FEW_LISTS else 1))):
-            training = Training(SECONDS, seed, part.step("Training the ranker"))
-            made.append(learn(lists, fixed, training))
-        return Network.mean(made), training
+        training = Training(SECONDS, progress=stage.step("Training the ranker"))
+        networks = networks if len(lists.group) < FEW_LISTS else 1
+        return learn(lists, self.blend.pool.fixed_weights(), training, networks), training
 
     def _results(self, ranker: Network) -> Floats:
         return measuring.results({BLEND: self._ordered_by(ranker)}, self.rules, self.lessons.measured)[BLEND]

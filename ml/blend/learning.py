@@ -1,10 +1,12 @@
 """Trains the ranker with a softmax over each list, and the pair judge as a calibrated classifier."""
 
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -102,17 +104,40 @@ def _list_loss(scores: Tensor, lists: Lists, rows: Rows, label_bar: Tensor) -> T
     return (torch.where(labelled, LABEL_WEIGHT * pointwise, listwise) * weight).sum() / weight.sum()
 
 
-def learn(data: Lists | Pairs, fixed_weights: Floats, training: Training) -> Network:
-    """The network learns a correction to the fixed weights."""
-    run = Run(training)
-    checked = held_out(data.group, CHECKED, salt=2 + training.seed)
+def learn(data: Lists | Pairs, fixed_weights: Floats, training: Training, networks: int = 1) -> Network:
+    """The mean of some networks, each of which learns a correction to the fixed weights."""
+    shares = np.zeros(networks)
+
+    def prepared(number: int) -> Callable[[], Network]:
+        def progress(share: float) -> None:
+            shares[number] = share
+            training.progress(shares.mean())
+
+        own = replace(training, seed=number, progress=progress, epochs=[] if number else training.epochs)
+        return _prepared(data, fixed_weights, Run(own))
+
+    # The steps are so small that the threads of one network would spend their time waiting for each other.
+    threads = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=[1]) as pool:
+            return Network.mean(list(pool.map(operator.call, [prepared(number) for number in range(networks)])))
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _prepared(data: Lists | Pairs, fixed_weights: Floats, run: Run) -> Callable[[], Network]:
+    """Draws on torch's one generator now, so that the training can run beside others and still repeat exactly."""
+    checked = held_out(data.group, CHECKED, salt=2 + run.training.seed)
     sample = data.inputs[:: len(data.inputs) // 2000 + 1].reshape(-1, len(fixed_weights))
     network = _Net(sample[sample.any(axis=1)], fixed_weights)
     lesson = _Lesson(network, data, np.flatnonzero(~checked), np.flatnonzero(checked))
     batch, decay = (512, PAIR_DECAY) if isinstance(data, Pairs) else (BATCH, DECAY)
     weights = [{"params": [network.label_bar], "lr": 0.05, "weight_decay": 0.0}]
     weights.append({"params": [part for part in network.parameters() if part is not network.label_bar]})
-    optimizer = torch.optim.AdamW(weights, lr=RATE, weight_decay=decay)
-    with threadpool_limits(1):  # The steps are so small that threads would spend their time waiting for each other.
+    optimizer = torch.optim.AdamW(weights, lr=RATE, weight_decay=decay, fused=True)
+
+    def train() -> Network:
         run.train(lesson, [optimizer], Schedule(batch=batch, epochs=EPOCHS, patience=PATIENCE, check_every=200 * batch))
-    return network.served()
+        return network.served()
+
+    return train

@@ -28,7 +28,8 @@ from apps.rules.pairs import Ruling, across, set_pairs
 from apps.validation import studies
 from apps.validation.models import Label, Settlement, Study
 from apps.validation.simulated import SimulatedValidator
-from ml.arrays import NO_ROWS
+from ml.arrays import NO_ROWS, as_rows
+from ml.source import Query
 from tests.installations import PASSWORD
 
 BACKUP, FOUND = Path(__file__).with_name("shop.zip"), Path(__file__).with_name("found.jsonl")
@@ -46,12 +47,12 @@ def store():
         keys.add(name=name, secret=secret)
     keys.revoke(Key.objects.get(name="Old server"), staff["admin"])
     run_here("refresh", quick=True)
+    _decide(staff["merchandiser"], staff["librarian"])
 
     methods = [studies.method(Release.objects.get(), strategy) for strategy in ("blend", "best-sellers")]
     study = studies.start(Study(name="Summer", size=10, author=staff["merchandiser"]), methods)
     run_waiting(study.job_id)
     SimulatedValidator(made_up.suits, slips=0).work(Study.objects.get(), most=12)
-    _decide(staff["merchandiser"], staff["librarian"])
 
     backup(BACKUP)
     FOUND.write_text("".join(json.dumps(fact, ensure_ascii=False) + "\n" for fact in facts()))
@@ -60,8 +61,9 @@ def store():
 
 def _decide(merchandiser, librarian):
     shop, anchor = engine(), Product.objects.order_by("id").first()
-    offered = [Product.objects.get(pk=pk) for pk in shop.shelf.ids[shop.answers.alternatives(0, NO_ROWS, 99)].tolist()]
-    member, pinned, hidden, parted, *_ = {product.category_id: product for product in offered}.values()
+    fitting, listed = shop.answers.alternatives(0, NO_ROWS, 1), shop.answers.rows(Query(as_rows([0])), 100)
+    member, *others = (Product.objects.get(pk=pk) for pk in shop.shelf.ids[[*fitting, *listed]].tolist())
+    pinned, hidden, parted, *_ = {one.category: one for one in others if one.category != member.category}.values()
     approved = Collection(anchor=anchor, state="approved", name="Sommer på øya", members=[member.pk])
     for row in (approved, Collection(anchor=member, state="rejected", reason="Dull"), Boost(effect="bury", tag="Sale")):
         decisions.decide(merchandiser, row, seen="", summary=f"Decided on {row}")

@@ -1,6 +1,6 @@
 """A recommender put to work on today's catalog, rules and decisions: the one path to every list and proposal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -16,7 +16,9 @@ from ml.rules import RuleSet
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.strategies import BLEND
+from ml.table import WHOLE, Table
 
+FALLBACK_SEARCHED = 20_000
 BORROWED = "Goes with products like this one"
 _NOTHING = Ranking(NO_ROWS, np.empty(0, np.float32), lambda shown: [])
 
@@ -31,7 +33,7 @@ class Answers:
 
     def complements(self, query: Query, limit: int, strategy: str = BLEND) -> list[Item]:
         lister = self.lister(query)
-        items = lister.items(self._ranking(lister, strategy), partial(self._fallback, query), limit)
+        items = lister.items(self._ranking(lister, lister.sieve(), strategy), partial(self._fallback, query), limit)
         if len(query.anchors) == 1:
             return items
         return [item._replace(reason=item.reason.replace("this product", "a product in your cart")) for item in items]
@@ -39,23 +41,22 @@ class Answers:
     def rows(self, query: Query, limit: int) -> list[int]:
         """`complements` without the scores and reasons, which take a quarter of its time."""
         lister = self.lister(query)
-        return lister.rows(self._ranking(lister), partial(self._fallback, query), limit)
+        return lister.rows(self._ranking(lister, lister.sieve()), partial(self._fallback, query), limit)
 
     def proposal(self, anchor: int, strategy: str = BLEND, kept: Rows = NO_ROWS) -> Proposal:
         """The anchor's best collection, or the best that starts with those of `kept` that are valid."""
         lister = self.lister(Query(np.array([anchor])))
-        if self.rules.constraints_for(anchor).narrow:
-            return self._proposal(lister, self.rank(lister.query, collection_sieve(lister), strategy), strategy, kept)
-        return self._proposal(lister, self._ranking(lister, strategy), strategy, kept)
+        return self._proposal(lister, self._ranking(lister, collection_sieve(lister), strategy), strategy, kept)
 
     def ahead(self, anchor: int, limit: int) -> tuple[Ranked, Rows, Proposal]:
         """What a release keeps of an anchor: its ranking, and the list and the proposal that this gives today."""
         assert self.recommender
         lister, ranked = self.lister(Query(np.array([anchor]))), self.recommender.blend.rank_ahead(anchor, self.rules)
-        ranking = self._ranking(lister, ahead=ranked)
-        rows = np.array(lister.rows(ranking, partial(self._fallback, lister.query), limit), np.intp)
-        narrow = self.rules.constraints_for(anchor).narrow
-        return ranked, rows, self.proposal(anchor) if narrow else self._proposal(lister, ranking, BLEND, NO_ROWS)
+        listed, fitting = (
+            self._ranking(lister, sieve, ahead=ranked) for sieve in (lister.sieve(), collection_sieve(lister))
+        )
+        rows = np.array(lister.rows(listed, partial(self._fallback, lister.query), limit), np.intp)
+        return ranked, rows, self._proposal(lister, fitting, BLEND, NO_ROWS)
 
     def alternatives(self, anchor: int, others: Rows, limit: int, among: Mask | None = None) -> Rows:
         """What could join the anchor's collection beside the other members, best first, perhaps only `among` some."""
@@ -76,7 +77,7 @@ class Answers:
             self._ranked_ahead(0)
 
     def lister(self, query: Query) -> Lister:
-        return Lister(self.rules, self.curation, query)
+        return Lister(self.rules, self.curation, query, self._wider_and_wider)
 
     def rank(self, query: Query, sieve: Sieve, strategy: str = BLEND) -> Ranking:
         if not self.recommender:
@@ -105,8 +106,8 @@ class Answers:
                 return self.recommender.lookalikes(self.title(product), np.flatnonzero(among))
         return self.recommender.lookalikes(self.title(product), np.arange(size))
 
-    def _ranking(self, lister: Lister, strategy: str = BLEND, ahead: Ranked | None = None) -> Ranking:
-        query, sieve = lister.query, lister.sieve()
+    def _ranking(self, lister: Lister, sieve: Sieve, strategy: str = BLEND, ahead: Ranked | None = None) -> Ranking:
+        query = lister.query
         if self.recommender and strategy == BLEND and len(query.anchors) == 1 and not query.personal:
             anchor = int(query.anchors[0])
             ahead = ahead or self._ranked_ahead(anchor)
@@ -138,10 +139,27 @@ class Answers:
                 passed &= self.rules.clash(member, rows) == 0
             return passed
 
+        for member in members.tolist():
+            sieve = sieve.of_kinds(self.rules.kind_blocks(int(self.rules.kind[member])) == 0)
         return sieve.narrowed(passes)
 
     def _rest(self, lister: Lister, sieve: Sieve, ranked: Rows, count: int) -> Rows:
         return lister.fallback(sieve, partial(self._fallback, lister.query), ranked, count)
+
+    def _wider_and_wider(self, sieve: Sieve) -> Iterator[Rows]:
+        """Where the fallback looks: among the best sellers of each kind that passes, and then among all of them."""
+        table = self._by_kind
+        kinds = np.flatnonzero(sieve.passes[:-1] & (np.diff(table.starts) > 0))
+        depth = max(FALLBACK_SEARCHED // (len(kinds) or 1), 10)
+        for most in (depth, WHOLE):
+            yield np.sort(table.combined(kinds, np.ones(len(kinds), np.float32), len(self.rules.catalog), most).keys)
+
+    @cached_property
+    def _by_kind(self) -> Table:
+        standing = np.full(len(self.rules.catalog), 1e-9, np.float32)
+        if self.recommender:
+            standing[: len(self.recommender)] = self.recommender.shelves.standing
+        return Table.of_entries(self.rules.kind, np.arange(len(standing)), standing, self.rules.kinds)
 
     def _fallback(self, query: Query, rows: Rows) -> Floats:
         """Best sellers of the categories that go with the anchor's, and after them the products that are newer."""

@@ -38,8 +38,7 @@ def compiled(*arguments: Any, dense: bool = False) -> Callable[[Callable[..., An
     return njit([arguments], cache=True, boundscheck=not dense, fastmath=loose, error_model="numpy")
 
 
-@intrinsic
-def fetch(_: Any, array: Any, place: Any) -> tuple[Any, Any]:
+def _fetch(_: Any, array: Any, place: Any) -> tuple[Any, Any]:
     """In a kernel: has the processor start to load a place of the flattened array, and go on. No place can fail."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -51,6 +50,8 @@ def fetch(_: Any, array: Any, place: Any) -> tuple[Any, Any]:
 
     return types.void(array, types.int64), generate
 
+
+fetch: Any = intrinsic(_fetch)
 
 ROWS, KEYS, VALUES, FLAGS = read(types.int64), read(types.int32), read(types.float32), read(types.boolean)
 TABLE = (ROWS, KEYS, VALUES)

@@ -23,10 +23,7 @@ class Proposal(NamedTuple):
 
 
 def collection_sieve(lister: Lister) -> Sieve:
-    rules, anchor = lister.rules, int(lister.query.anchors[0])
-    if not rules.constraints_for(anchor).narrow:
-        return lister.sieve()
-    return lister.sieve().narrowed(lambda rows: rules.fits_collection(anchor, rows))
+    return lister.rules.collection_sieve(int(lister.query.anchors[0]), lister.sieve())
 
 
 def compose(recommender: Recommender, lister: Lister, ranking: Ranking, kept: Rows = NO_ROWS) -> Proposal:

@@ -58,6 +58,7 @@ class Lister:
     rules: RuleSet
     curation: Curation
     query: Query
+    search: Callable[[Sieve], Iterable[Rows]] | None = None  # where the fallback looks, in turn; else everywhere
 
     def sieve(self) -> Sieve:
         unwanted = [self.query.bought, *(self.curation.not_relevant.get(a, NO_ROWS) for a in self._anchors())]
@@ -91,10 +92,11 @@ class Lister:
 
     def fallback(self, sieve: Sieve, priority: Priority, ranked: Rows, count: int) -> Rows:
         """The best of all the other products that qualify."""
-        free = sieve(np.arange(len(self.rules.catalog)))
-        free[ranked] = False
-        rows = np.flatnonzero(free)
-        rows = rows[self.rules.check(self.query.anchors, rows) == 0]
+        for rows in self.search(sieve) if self.search else [np.arange(len(self.rules.catalog))]:
+            rows = rows[sieve(rows) & ~np.isin(rows, ranked)].astype(np.intp)
+            rows = rows[self.rules.check(self.query.anchors, rows) == 0]
+            if len(rows) >= count:
+                break
         lift = self.curation.lift(self.rules.catalog, self._anchors()[-1], rows)
         return rows[best(np.log(priority(rows) + 1e-12) + lift, count)]
 

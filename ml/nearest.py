@@ -101,7 +101,7 @@ def _exact(left: Floats, right: Floats, rules: RuleSet, anchors: Rows, others: R
     vectors = np.ascontiguousarray(right[others].T, np.float32)
     other_kinds = rules.kind[others]
     step = max(SCORES_A_BATCH // len(others), 32)
-    found = []
+    found: Found = []
     for start in range(0, len(anchors), step):
         batch = anchors[start : start + step]
         scores = left[batch].astype(np.float32) @ vectors

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -40,10 +40,6 @@ class Constraints:
     same_color: bool = False
     same_root: bool = False
     same_brand: bool = False
-
-    @property
-    def narrow(self) -> bool:
-        return self.same_color or self.same_root or self.same_brand
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +131,7 @@ class RuleSet:
 
     def sieve(self, anchors: Rows, unwanted: Rows = NO_ROWS) -> Sieve:
         """A quick first pass for sources. Of the wanted it drops nothing that `check` allows, and leaves it styles."""
-        passes = np.ones(self._kinds + 1, bool)
+        passes = np.ones(self.kinds + 1, bool)
         for anchor in anchors.tolist():
             passes[:-1] &= self.kind_blocks(int(self.kind[anchor])) == 0
         passes[-1] = False
@@ -160,6 +156,15 @@ class RuleSet:
             fits &= catalog.brand[candidates] == catalog.brand[anchor]
         return fits
 
+    def collection_sieve(self, anchor: int, sieve: Sieve) -> Sieve:
+        """`sieve`, less what does not fit the anchor's collection."""
+        constraints, roots = self.constraints_for(anchor), self.tree.root
+        if constraints.same_root:
+            sieve = sieve.of_kinds((roots == roots[self.catalog.category[anchor]]).repeat(AUDIENCES))
+        if constraints.same_color or constraints.same_brand:
+            sieve = sieve.narrowed(partial(self.fits_collection, anchor))
+        return sieve
+
     def collect(self, anchor: int, ranked: Rows) -> Rows:
         """The first of `ranked` that together make a valid collection for the anchor, in that order."""
         left = ranked[(self.check(np.array([anchor]), ranked) == 0) & self.fits_collection(anchor, ranked)]
@@ -183,7 +188,7 @@ class RuleSet:
         return np.where(style >= 0, style, -1 - np.arange(len(style)))
 
     @property
-    def _kinds(self) -> int:
+    def kinds(self) -> int:
         return (len(self.tree) + 1) * AUDIENCES
 
     @cached_property
@@ -203,14 +208,14 @@ class RuleSet:
 
     @cached_property
     def _kind_on_show(self) -> Codes:
-        return np.where(self._withheld == 0, self.kind, self._kinds).astype(np.int32)
+        return np.where(self._withheld == 0, self.kind, self.kinds).astype(np.int32)
 
     @cached_property
     def kind_blocks(self) -> Callable[[int], Codes]:
         """From a kind to its Block against every kind."""
         tree, by_audience = self.tree, np.tile(_AUDIENCE_BLOCK, len(self.tree) + 1)
 
-        @lru_cache(maxsize=CACHED_BYTES // self._kinds)
+        @lru_cache(maxsize=CACHED_BYTES // self.kinds)
         def blocks(kind: int) -> Codes:
             node, audience = divmod(kind, AUDIENCES)
             by_node = _RELATION_BLOCK[tree.relations(node if node < len(tree) else -1)]

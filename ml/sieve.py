@@ -22,6 +22,10 @@ class Sieve:
         passed = sift(np.ascontiguousarray(rows, np.int32), *self._plain())
         return passed & self.also(rows) if self.also else passed
 
+    def of_kinds(self, passes: Mask) -> Self:
+        """Narrowed to those kinds, which costs less than a test of each product."""
+        return replace(self, passes=self.passes & np.append(passes, False))
+
     def narrowed(self, test: Callable[[Rows], Mask]) -> Self:
         earlier = self.also
         return replace(self, also=(lambda rows: earlier(rows) & test(rows)) if earlier else test)

@@ -51,7 +51,7 @@ class Engine:
             self.curation,
             recommender,
             self.shelf.products["title"].__getitem__,
-            self.digest and self.digest.rankings,
+            self.digest.rankings if self.digest else None,
         )
         return letting_stand_ins_in(answers) if self.stand_ins_unasked else answers
 

@@ -10,6 +10,7 @@ from apps.project.wsgi import application
 from ml.answers import Answers
 from ml.listing import Lister, Ranking
 from ml.recommender import PROPOSALS
+from ml.sieve import Sieve
 
 __all__ = ["application"]
 
@@ -18,8 +19,8 @@ MODEL.num_threads = 1
 EVERYTHING = np.arange(len(MODEL.item_factors), dtype=np.int32)
 
 
-def ranking(answers: Answers, lister: Lister, strategy: str) -> Ranking:
-    query, blocked = lister.query, np.flatnonzero(~lister.sieve()(EVERYTHING))
+def ranking(answers: Answers, lister: Lister, sieve: Sieve, strategy: str) -> Ranking:
+    query, blocked = lister.query, np.flatnonzero(~sieve(EVERYTHING))
     met = np.unique(np.concatenate([query.anchors, query.viewed, query.bought]))
     shopper = sparse.csr_matrix((np.ones(len(met), np.float32), met, [0, len(met)]), (1, len(EVERYTHING)))
     rows, scores = MODEL.recommend(0, shopper, PROPOSALS, False, blocked, recalculate_user=True)

@@ -119,7 +119,7 @@ def learn(data: Lists | Pairs, fixed_weights: Floats, training: Training, networ
     # The steps are so small that the threads of one network would spend their time waiting for each other.
     threads = torch.get_num_threads()
     try:
-        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=[1]) as pool:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
             return Network.mean(list(pool.map(operator.call, [prepared(number) for number in range(networks)])))
     finally:
         torch.set_num_threads(threads)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import NO_ROWS, Floats, Rows, as_rows
-from ml.blend import traits
+from ml.blend.traits import NAMES, Traits
 from ml.byte_vectors import ByteVectors
 from ml.compiling import scratch
 from ml.kernels.tables import look_up_in_each
@@ -68,37 +68,37 @@ PLAIN_WEIGHTS = {
 @dataclass(frozen=True)
 class Pool:
     sources: Mapping[str, Source]  # in the order of their features
-    traits: traits.Traits
+    traits: Traits
     packed: ByteVectors
 
     @classmethod
-    def of(cls, sources: Mapping[str, Source], plain: traits.Traits) -> Self:
+    def of(cls, sources: Mapping[str, Source], plain: Traits) -> Self:
         tables = [source.vectors for source in sources.values() if isinstance(source, Multiplying)]
         return cls(sources, plain, ByteVectors.of(tables, len(plain.own)))
 
     @property
     def features(self) -> list[str]:
-        return [*self.sources, *traits.NAMES]
+        return [*self.sources, *NAMES]
 
     @property
     def inputs(self) -> list[str]:
         return [*self.features, *self.sources]
 
     def fixed_weights(self) -> Floats:
-        plain = [PLAIN_WEIGHTS.get(name, 0.0) for name in traits.NAMES]
+        plain = [PLAIN_WEIGHTS.get(name, 0.0) for name in NAMES]
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
     def candidates(self, query: Query, sieve: Sieve, beside: Rows = NO_ROWS) -> Rows:
         plan = self._plan(query)
         more = np.concatenate([beside, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
         rows, short = sieve.heaviest_of_each(*self._found(query), plan.counts, more)
-        further = [source.further(query, count, sieve) for run, source, count in plan.looking_further if short[run]]
+        further = [look(query, count, sieve) for run, look, count in plan.looking_further if short[run]]
         return as_rows(dict.fromkeys(np.concatenate([rows, *further]).tolist())) if any(map(len, further)) else rows
 
     def raw(self, query: Query, candidates: Rows) -> Floats:
         """Candidates × features."""
         plan, candidates = self._plan(query), np.ascontiguousarray(candidates, np.int64)
-        raw = np.zeros((len(candidates), len(self.sources) + len(traits.NAMES)), np.float32)
+        raw = np.zeros((len(candidates), len(self.sources) + len(NAMES)), np.float32)
         self.packed.write([source.wish(query) for source in plan.multiplying], candidates, plan.product_columns, raw)
         look_up_in_each(*self._found(query), plan.weight_columns, candidates, raw, scratch(len(self.traits.own)))
         for column, source in plan.scoring:
@@ -133,7 +133,7 @@ class _Plan:
             as_rows(count for _, _, count in finding),
         )
         self.looking_further = [
-            (run, one, count) for run, (_, one, count) in enumerate(finding) if isinstance(one, LookingFurther)
+            (run, one.further, count) for run, (_, one, count) in enumerate(finding) if isinstance(one, LookingFurther)
         ]
         self.weight_columns = as_rows(column if isinstance(one, Weighing) else -1 for column, one, _ in finding)
         self.multiplying = [one for _, one in multiplying]

@@ -27,7 +27,7 @@ def write(engine: Engine, listed: list[int], progress: Progress) -> tuple[Files,
         places, ranks = np.nonzero(grid >= 0)
         columns = skus.gather(np.array(anchors, np.int32)[places]), ranks + 1, skus.gather(grid[places, ranks])
         pl.DataFrame(dict(zip(header, columns, strict=True))).write_csv(written := io.BytesIO())
-        return written.getvalue(), np.count_nonzero(grid[:, 0] >= 0)
+        return written.getvalue(), int((grid[:, 0] >= 0).sum())
 
     lists = for_each(lambda anchor: complements_of(engine, anchor, LENGTH), listed, progress)
     complements, with_lists = file(["sku", "rank", "complement_sku"], listed, lists)

@@ -5,15 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import polars as pl
 from django.db.models import TextChoices
 
 from apps.merchandising.curation import MEMBERS, PROPOSED
 from apps.merchandising.models import Collection
 from apps.recommend.engine import Engine
+from apps.review.flagging import flagged, watched
 from ml.arrays import Floats, Mask, Rows
-from ml.intact import intact
-from ml.snapshot import derived
 
 # A later proposal is worth a merchandiser's time when it is this much surer and brings this many unseen products.
 SURER_BY = 0.1
@@ -49,11 +47,11 @@ class Board:
         if status == Status.WAITING:
             return self.undecided | self._in_state(Collection.State.DRAFT)
         if status == Status.FLAGGED:
-            return self._mask(_flagged(self.engine))
+            return flagged(self.engine)
         if status == Status.SUGGESTED:
-            watched = _watched(self.engine)
-            anchors, known = watched["anchor"].to_numpy(), watched.select(*MEMBERS, *PROPOSED).to_numpy()
-            return self._mask(anchors[self.outdone(anchors, known, watched["confidence"].to_numpy())])
+            approved = watched(self.engine)
+            anchors, known = approved["anchor"].to_numpy(), approved.select(*MEMBERS, *PROPOSED).to_numpy()
+            return self._mask(anchors[self.outdone(anchors, known, approved["confidence"].to_numpy())])
         return self._in_state(status)
 
     @cached_property
@@ -83,17 +81,3 @@ class Board:
         mask = np.zeros(len(self.engine.shelf), bool)
         mask[anchors] = True
         return mask
-
-
-def _watched(engine: Engine) -> pl.DataFrame:
-    """The approved collections that have not ended, for anchors that are for sale."""
-    for_sale = engine.shelf.catalog.for_sale[engine.collections["anchor"].to_numpy()]
-    approved, ended = pl.col("state") == Collection.State.APPROVED.value, pl.col("ends") < engine.day
-    return engine.collections.filter(pl.Series(for_sale) & approved & ~ended.fill_null(False))
-
-
-@derived
-def _flagged(engine: Engine) -> Rows:
-    watched = _watched(engine)
-    anchors = watched["anchor"].to_numpy()
-    return anchors[~intact(engine.rules, anchors, watched.select(MEMBERS).to_numpy())]

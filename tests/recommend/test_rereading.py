@@ -12,6 +12,7 @@ from apps.core.models import Edit, User
 from apps.merchandising import decisions, hides, pins
 from apps.merchandising.models import Collection
 from apps.recommend.engine import engine, forget
+from apps.review.flagging import flagged
 from apps.rules import merging, pairs
 
 
@@ -23,6 +24,7 @@ def held():
         "catalog": asdict(shop.rules.catalog),
         "tree": [shop.rules.tree.relations(node) for node in range(len(shelf.categories))],
         "decisions": [dict(each) for each in by_anchor],
+        "flagged": flagged(shop),
         "hidden": shop.rules.hidden,
         "frames": [frame.rows() for frame in (shelf.products, shelf.categories, shop.collections.sort("anchor"))],
         "colors": corrections.colors_in_use(shelf).rows(),
@@ -41,6 +43,9 @@ def test_each_edit_and_its_undoing_leave_what_a_fresh_process_would_read(boutiqu
         lambda: hides.hide(author, hat, bag),
         lambda: hides.hide(author, None, belt),
         lambda: decisions.decide(author, approved, seen="", summary="Approved"),
+        lambda: hides.unhide(author, None, belt),
+        lambda: hides.hide(author, shirt, hat),
+        lambda: hides.unhide(author, shirt, hat),
         lambda: corrections.refile(author, {hat.pk: bag.category_id}, out_of=hat.category_id),
         lambda: corrections.settle_gender(author, [belt.pk], Gender.MALE),
         lambda: corrections.name_color(author, "navy", families=["black"], seen=""),

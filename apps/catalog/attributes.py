@@ -1,17 +1,17 @@
 """Products' attributes, as a rule compares them. The brand counts as one."""
 
 import polars as pl
-from django.db.models import CharField, F, Func, Value
+from django.db.models import CharField, F, Func, QuerySet, Value
 
-from apps.catalog.models import Product
+from apps.catalog.models import Category, Product
 from apps.core.bulk import read_frame
 
 BRAND = "brand"
 
 
-def attribute_names(category_ids: list[int]) -> set[str]:
+def attribute_names(categories: QuerySet[Category]) -> set[str]:
     keys = Func("attributes", function="jsonb_object_keys", output_field=CharField())
-    described = Product.objects.filter(category__in=category_ids).exclude(attributes={})
+    described = Product.objects.filter(category__in=categories).exclude(attributes={})
     return {BRAND, *described.values_list(keys, flat=True).distinct()}
 
 

@@ -113,8 +113,10 @@ def decide(author: User, stamps: Collection[str], *, keep: bool) -> Edit:
 
 
 def attributes_in_common(ours: Iterable[Category], theirs: Iterable[Category]) -> list[str]:
-    sides = (list(branch(*side).values_list("pk", flat=True)) for side in (ours, theirs))
-    return sorted(set.intersection(*map(attribute_names, sides)), key=str.casefold)
+    common = attribute_names(branch(*ours))
+    if len(common) > 1:  # more than the brand, which every side has
+        common &= attribute_names(branch(*theirs))
+    return sorted(common, key=str.casefold)
 
 
 def _check_attributes(rows: list[CategoryPair]) -> None:

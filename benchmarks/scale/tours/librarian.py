@@ -56,8 +56,8 @@ def _rule(person: Visitor, usual: Category, other: Category, roots: list[Categor
     file = f'category_a,category_b,reason\n"{usual}","{other}",From a file'
     person.submit("Import rules", at("upload-rules"), files={"file": ("pairs.csv", file)})
     person.undo("import rules")
-    person.see("New rule", at("rule"))
     for what, (a, b) in (("two categories", (usual, other)), ("two roots", roots[:2])):
+        person.see("New rule", at("rule"))
         person.do(f"Effect of a rule on {what}", at("rule"), a=a.pk, b=b.pk, rule="goes with", stays=True)
         person.do(f"Effect of a ban on {what}", at("rule"), a=a.pk, b=b.pk, rule="never", stays=True)
         person.do(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import count
 
 import polars as pl
 from django.db import Error, connection
@@ -16,9 +17,10 @@ from apps.catalog.shelf import Shelf
 from apps.core import changes
 from apps.core.bulk import one_moment
 from apps.core.models import Change, Shop, Topic
+from apps.jobs.queue import enqueue
 from apps.merchandising.curation import Stale, load_curation
 from apps.recommend.stand_ins import letting_stand_ins_in
-from apps.releases.live import Loaded, load_live
+from apps.releases.live import Loaded, load_live, serving
 from apps.rules.ruleset import load_rules
 from ml.answers import Answers
 from ml.curation import Curation
@@ -28,6 +30,7 @@ from ml.rules import RuleSet
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
+TURNS_A_LOOK_AT_FILES = 4
 
 
 @dataclass(frozen=True)
@@ -105,8 +108,10 @@ def recent_engine() -> Engine:
 def follow(then: Callable[[Engine], object]) -> None:
     """Keep up in a thread, so that no request waits for a release to load or for a database that is down."""
 
-    def catch_up() -> None:
+    def catch_up(turn: int = 1) -> None:
         try:
+            if turn % TURNS_A_LOOK_AT_FILES == 0:
+                _leave_damaged_release()
             then(engine())
         except Error as error:
             _lose_database(error)
@@ -115,14 +120,23 @@ def follow(then: Callable[[Engine], object]) -> None:
             time.sleep(10 * POLL_SECONDS)
 
     def for_ever() -> None:
-        while True:
+        for turn in count():
             time.sleep(POLL_SECONDS)
-            catch_up()
+            catch_up(turn)
 
     catch_up()
     connection.close()
     _keeper.followed = True
     threading.Thread(target=for_ever, daemon=True).start()
+
+
+def _leave_damaged_release() -> None:
+    if (held := _keeper.engine) and held.release and held.release.was_written_over():
+        with _keeper.lock:
+            held = _keeper.engine or held
+            _keeper.engine = replace(held, release=load_live(held.shelf, None))
+        if not serving(held.shelf):
+            enqueue("refresh")
 
 
 def database_is_down() -> bool:

@@ -1,7 +1,10 @@
 """Which release serves."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import polars as pl
 from django.utils import timezone
@@ -20,12 +23,27 @@ logger = logging.getLogger(__name__)
 class Loaded:
     id: int
     contents: folders.Contents
+    files: Mapping[Path, tuple[int, ...]] = field(default_factory=dict)  # as they stood when they were mapped
+
+    def was_written_over(self) -> bool:
+        """A file that was removed or replaced stays mapped as it was, but a write to it shows in memory at once."""
+        for path, (inode, *rest) in self.files.items():
+            with suppress(FileNotFoundError):
+                if (now := _standing(path))[0] == inode and list(now[1:]) != rest:
+                    return True
+        return False
+
+
+def _standing(path: Path) -> tuple[int, ...]:
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
 def load(release: Release, shelf: Shelf) -> Loaded:
     contents = folders.read(release.folder)
     _check_catalog(contents.skus, shelf)
-    return Loaded(release.pk, contents)
+    files = (folders.releases_folder() / release.folder).glob("*.npy")
+    return Loaded(release.pk, contents, {path: _standing(path) for path in files})
 
 
 def check(release: Release, shelf: Shelf) -> None:

@@ -160,7 +160,7 @@ def test_a_backup_made_while_serving_restores_to_the_same_answers_and_rows(demo,
     assert installation.python(counts) == demo.shop.python(counts)
 
 
-def test_a_shop_that_starts_with_a_damaged_release_serves_the_one_before_and_refreshes(demo, installation):
+def test_a_release_damaged_before_a_start_or_while_serving_gives_way_to_the_one_before(demo, installation):
     if demo.shop.ask("SELECT count(*) FROM releases_release") == 1:  # when this test runs alone
         demo.shop.run("refresh", "--quick")
     demo.shop.run("backup", backup := installation.folder / "shop.zip")
@@ -173,6 +173,12 @@ def test_a_shop_that_starts_with_a_damaged_release_serves_the_one_before_and_ref
 
     assert demo.complements(server)[0] == before
     eventually(lambda: installation.ask("SELECT count(*) FROM jobs_job WHERE kind = 'refresh' AND state = 'running'"))
+
+    mapped = installation.home / "releases" / demo.shop.ask(newest.format("folder", 1))
+    with max(mapped.glob("*.npy"), key=lambda file: file.stat().st_size).open("r+b") as file:
+        file.write(b"damage")
+    eventually(lambda: f"Release {before} is passed over" in server.log.read_text())
+    eventually(lambda: demo.complements(server)[0] != before)
 
 
 def test_metrics_count_the_calls_and_the_log_holds_no_key_or_shopper(demo):

@@ -18,12 +18,8 @@ from apps.core.errors import Refused
 from apps.core.models import Edit
 
 
-def page_of(request: HttpRequest, items: Any, size: int = 50, total: int | None = None) -> Page[Any]:
-    """A caller that knows the `total` saves a count."""
-    paginator = Paginator(items, size)
-    if total is not None:
-        paginator.count = total
-    return paginator.get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, items: Any, size: int = 50) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def back(request: HttpRequest) -> HttpResponseRedirect:

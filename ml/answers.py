@@ -151,7 +151,7 @@ class Answers:
         table = self._by_kind
         kinds = np.flatnonzero(sieve.passes[:-1] & (np.diff(table.starts) > 0))
         depth = max(FALLBACK_SEARCHED // (len(kinds) or 1), 10)
-        for most in (depth, WHOLE):
+        for most in [WHOLE] if self.curation.boosts else [depth, WHOLE]:  # A boost can lift any product.
             yield np.sort(table.combined(kinds, np.ones(len(kinds), np.float32), len(self.rules.catalog), most).keys)
 
     @cached_property

@@ -41,11 +41,12 @@ class Sieve:
         self, keys: Rows, values: Floats, lengths: Rows, counts: Rows, more: Rows
     ) -> tuple[Rows, Mask]:
         """The heaviest keys of each run of entries, and then `more`, each once. Also which runs fell short."""
-        if self.also:
-            kept = self.also(keys)
-            lengths = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))
-            keys, values = keys[kept], values[kept]
-        return heaviest_of_each(keys, values, lengths, counts, more, *self._plain())
+        if not self.also:
+            return heaviest_of_each(keys, values, lengths, counts, more, *self._plain())
+        kept = self.also(keys)
+        left = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))
+        rows, short = heaviest_of_each(keys[kept], values[kept], left, counts, more, *self._plain())
+        return rows, short | (lengths > 0) & (left == 0)
 
     def _plain(self) -> tuple[Codes, Mask, Rows, Floats]:
         return self.kinds, self.passes, self.unwanted, scratch(len(self.kinds))

@@ -1,9 +1,8 @@
 """The category tree, and what the category pairs say about any two of its nodes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -98,17 +97,19 @@ class Tree:
         starts = np.searchsorted(ours[order], np.arange(len(self) + 1))
         return starts.tolist(), theirs[order], np.tile(claims, 2)[order]
 
-    @cached_property
-    def relations(self) -> Callable[[int], Codes]:
-        """From a node to how it stands to every node. The last entry, like the node -1, is "no category"."""
-
-        @lru_cache(maxsize=self._nodes_cached)
-        def relations(node: int) -> Codes:
+    def relations(self, node: int) -> Codes:
+        """How `node` stands to every node. The last entry, like the node -1, is "no category"."""
+        if (found := self._known.get(node)) is None:
             found = _relations(self._claims(node)) if node >= 0 else np.zeros(len(self) + 1, np.uint8)
             found.flags.writeable = False
-            return found
+            if len(self._known) >= self._nodes_cached:
+                self._known.clear()
+            self._known[node] = found
+        return found
 
-        return relations
+    @cached_property
+    def _known(self) -> dict[int, Codes]:
+        return {}
 
     def between(self, a: Codes, b: Codes) -> Codes:
         """How each a[i] stands to its b[i]."""

@@ -31,16 +31,12 @@ def warm_up() -> None:
     """Import the views and read the shop before the first request, and from then on beside the requests."""
     from apps.api.gate import gate_for
     from apps.jobs.celery import app
-    from apps.recommend.engine import Engine, follow
-
-    def ready(engine: Engine) -> None:
-        gate_for(engine)
-        engine.answers.warm_up()
+    from apps.recommend.engine import follow
 
     reverse("healthz")
     app.connection_for_write().get_transport_cls()  # or the first job asked for would wait for SQLAlchemy to load
     gc.freeze()  # or each full collection walks all the modules, and holds up a request for 150 ms
-    follow(then=ready)
+    follow(then=gate_for)
 
 
 warm_up()

@@ -70,6 +70,7 @@ class Engine:
 class _Keeper:
     def __init__(self) -> None:
         self.engine: Engine | None = None
+        self.warm: Engine | None = None  # the newest that `follow` has made ready for the storefront
         self.checked = 0.0
         self.followed = self.down = False
         self.lock = threading.Lock()
@@ -86,7 +87,7 @@ def engine() -> Engine:
 
 def recent_engine() -> Engine:
     """The shop as it was at most a moment ago, for the storefront. It goes on answering while the database is down."""
-    held = _keeper.engine
+    held = _keeper.warm or _keeper.engine
     if held is None:
         return engine()
     if (
@@ -112,7 +113,9 @@ def follow(then: Callable[[Engine], object]) -> None:
         try:
             if turn % TURNS_A_LOOK_AT_FILES == 0:
                 _leave_damaged_release()
-            then(engine())
+            (now := engine()).answers.warm_up()
+            _keeper.warm = now
+            then(now)
         except Error as error:
             _lose_database(error)
         except Exception:
@@ -152,7 +155,7 @@ def _lose_database(error: Error) -> None:
 
 def forget() -> None:
     """Drop what this process holds, as when its database has been replaced."""
-    _keeper.engine = None
+    _keeper.engine = _keeper.warm = None
 
 
 def _update() -> Engine:

@@ -21,7 +21,7 @@ TOLERATED_LOSS = 0.1
 
 def probe(contents: Contents, rules: RuleSet) -> None:
     """The release, as it reads back from disk, must rank soundly and give the lists that it stored."""
-    answers = Answers(rules, Curation(), contents.recommender, str)
+    answers = Answers(rules, Curation(), contents.recommender, str, contents.digest.rankings)
     digested = np.flatnonzero(contents.digest.lists[:, 0] >= 0)
     for anchor in digested[:: len(digested) // PROBES + 1].tolist():
         items = answers.complements(Query(np.array([anchor])), 1)

@@ -58,7 +58,7 @@ def _training(snapshot: Snapshot) -> Iterator[Figure]:
             record = Training(3600)
             Run(record).train(lesson, optimizers, Schedule(learner.batch, epochs=1))
             what = f"{'Baseline zsf-c with dense Adam' if dense else 'zsf-c'}, at {name}"
-            yield Figure(what, pairs / record.epochs[0].seconds, "examples/s")
+            yield Figure(what, pairs / record.epochs[0].seconds, "pairs/s")
 
 
 class _Floats(ByteVectors):

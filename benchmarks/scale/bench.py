@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,7 @@ class Ran(NamedTuple):
     seconds: float
     megabytes: float  # the peak of private memory, with that of the processes it forked
     output: str
+    disk: float  # the most megabytes by which the temporary folder's disk filled
 
 
 class Server(NamedTuple):
@@ -64,15 +66,16 @@ class Bench:
         """Times a `goeswith` command."""
         environment = os.environ | {"GOESWITH_HOME": str(home or self.home)}
         with tempfile.TemporaryFile("w+") as output, (self.folder / "commands.log").open("a") as log:
-            began, peak = time.perf_counter(), 0.0
+            began, peak, free = time.perf_counter(), 0.0, [_free_megabytes()]
             command = psutil.Popen([*GOESWITH, *arguments], stdout=output, stderr=log, env=environment)
             for private in _watched(command):
                 peak = max(peak, private)
+                free.append(_free_megabytes())
             seconds = time.perf_counter() - began
             if command.returncode:
                 raise click.ClickException(f"goeswith {arguments[0]} failed. {log.name} says why.")
             output.seek(0)
-            return Ran(seconds, peak, output.read())
+            return Ran(seconds, peak, output.read(), free[0] - min(free))
 
     @contextmanager
     def serving(self) -> Iterator[Server]:
@@ -95,6 +98,10 @@ def private_megabytes(process: psutil.Process) -> float:
     """Resident memory that no file backs, which leaves out the mapped release and the libraries' code."""
     memory = process.memory_info()
     return (memory.rss - memory.shared) / MB
+
+
+def _free_megabytes() -> float:
+    return shutil.disk_usage(tempfile.gettempdir()).free / MB
 
 
 def _watched(command: psutil.Popen) -> Iterator[float]:

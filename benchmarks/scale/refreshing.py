@@ -30,6 +30,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         ran = bench.run("refresh")
         yield Figure("Default refresh", ran.seconds / 60, "min", 80, 30)
     yield Figure("Refresh, private memory", ran.megabytes, "MB", *(() if bench.brief else (6000, 4000)))
+    yield Figure("Refresh, disk at its fullest", ran.disk, "MB")
     release = Release.objects.get(state=Release.State.LIVE)
     session = release.report["sources"]["zsf-c"]
     yield Figure(f"zsf-c on {session['learned_from']}", len(session["epochs"]), "epochs")

@@ -7,6 +7,9 @@ from itertools import cycle
 import requests
 
 from apps.api import keys
+from apps.catalog.models import Product
+from apps.core import changes
+from apps.core.models import Topic
 from apps.jobs.models import Job
 from apps.jobs.queue import cancel, enqueue
 from apps.recommend.engine import engine
@@ -61,10 +64,18 @@ def _twins() -> Iterator[Release]:
     return cycle([Release.objects.create(folder=folder, state=Release.State.WAITING, report=first.report), first])
 
 
+def _change_stock(seconds: int) -> None:
+    """Each second, one more product runs a little lower."""
+    for product in Product.objects.filter(stock_share=1).values_list("id", flat=True)[:seconds]:
+        Product.objects.filter(id=product).update(stock_share=0.9)
+        changes.announce(Topic.CATALOG, products=[product])
+        time.sleep(1)
+
+
 def _go_live(release: Release, server: Server) -> None:
     """A refresh outlasts a run, so each run has a release of the same size go live. It is checked and mapped anew."""
-    time.sleep(SECONDS / 3)
+    _change_stock(SECONDS // 3)
     live.publish(Release.objects.get(pk=release.pk), None)
-    time.sleep(SECONDS / 2)
+    _change_stock(SECONDS // 2)
     serving = requests.get(f"{server.url}/healthz", timeout=5).json()["release"]
     assert serving == release.pk, "The release did not go live during the run."

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.arrays import Arrays, Codes, Floats, Rows, by_anchor, falling, nest, unnest
+from ml.arrays import Arrays, Codes, Floats, Rows, as_rows, by_anchor, falling, nest, unnest
 from ml.blend.network import Network, inputs
 from ml.blend.pool import Pool
 from ml.blend.reasons import Explainer, say
@@ -62,8 +62,8 @@ class Blend:
         query = Query(np.array([anchor]))
         rows = on_show = self.pool.candidates(query, rules.sieve(query.anchors))
         if wider := rules.sieve_with_withheld(query.anchors):
-            rows = self.pool.candidates(query, wider, beside=on_show)
-        scores, reasons, _ = self._weigh(query, rows)
+            rows = as_rows(dict.fromkeys([*on_show.tolist(), *self.pool.candidates(query, wider).tolist()]))
+        scores, reasons, _ = self._weigh(query, rows, len(on_show))
         order, entries = falling(scores), np.empty(len(rows), ENTRY)
         entries["row"], entries["score"], entries["reason"] = rows[order], scores[order], reasons(order)
         return Ranked(entries, len(on_show))
@@ -77,13 +77,17 @@ class Blend:
             lambda shown: sigmoid(self.log_odds(anchor, rows[shown])),
         )
 
-    def _weigh(self, query: Query, rows: Rows) -> tuple[Floats, Callable[[Rows], Codes], Floats]:
-        """The candidates' scores, the way to the reasons for some of them, and the network's inputs."""
+    def _weigh(self, query: Query, rows: Rows, compared: int = 0) -> tuple[Floats, Callable[[Rows], Codes], Floats]:
+        """The candidates' scores, the way to the reasons for some of them, and the network's inputs.
+
+        Only the first `compared`, if that is given, set the scale: what cannot be shown must not dwarf the rest.
+        """
         raw = self.pool.raw(query, rows)
-        given = inputs(raw, self.scale, len(self.pool.sources))
+        given = inputs(raw, self.scale, len(self.pool.sources), compared)
+        peers = given[: compared or None]
 
         def reasons(shown: Rows) -> Codes:
-            theirs, usual = given.take(shown, 0), np.full(len(given), 1 / (len(given) or 1), np.float32) @ given
+            theirs, usual = given.take(shown, 0), np.full(len(peers), 1 / (len(peers) or 1), np.float32) @ peers
             return self._explainer(raw.take(shown, 0), self.ranker.slopes(theirs) * (theirs - usual))
 
         # Personal lists differ from each other by themselves.

@@ -14,15 +14,22 @@ from ml.compiling import NUMBER, VALUES, compiled, read
 _LOG_2, _SERIES = np.float32(math.log(2)), tuple(np.float32(2 / n) for n in (1, 3, 5, 7))
 
 
-@compiled(read(types.float32, 2), VALUES, NUMBER, dense=True)
-def inputs(raw: Floats, scale: Floats, sources: int) -> Floats:
-    """Every feature on a log scale, and then each source's score from its worst, 0, to its best, 1."""
+def inputs(raw: Floats, scale: Floats, sources: int, compared: int = 0) -> Floats:
+    """Every feature on a log scale, and then each source's score from its worst, 0, to its best, 1.
+
+    With `compared`, worst and best are those of only so many of the first candidates.
+    """
+    return _inputs(raw, scale, sources, compared or len(raw))
+
+
+@compiled(read(types.float32, 2), VALUES, NUMBER, NUMBER, dense=True)
+def _inputs(raw: Floats, scale: Floats, sources: int, compared: int) -> Floats:
     count, features = raw.shape
     if len(scale) != features:
         raise ValueError
     made = np.empty((count, features + sources), np.float32)
     worst, best = np.full(sources, np.inf, np.float32), np.full(sources, -np.inf, np.float32)
-    for place in range(count):
+    for place in range(min(compared, count)):
         for at in range(sources):
             worst[at], best[at] = min(worst[at], raw[place, at]), max(best[at], raw[place, at])
     for at in range(sources):
@@ -38,7 +45,9 @@ def inputs(raw: Floats, scale: Floats, sources: int) -> Floats:
             log = np.float32(np.int32((bits >> 23) - 127)) * _LOG_2 + series
             made[place, at] = math.copysign(log, raw[place, at])
         for at in range(np.uint64(sources)):
-            made[place, np.uint64(features) + at] = (raw[place, at] - worst[at]) * best[at]
+            made[place, np.uint64(features) + at] = min(
+                max((raw[place, at] - worst[at]) * best[at], np.float32(0)), one
+            )
     return made
 
 

@@ -88,9 +88,9 @@ class Pool:
         plain = [PLAIN_WEIGHTS.get(name, 0.0) for name in NAMES]
         return np.array([0.0] * len(self.sources) + plain + [VOICES[name][1] for name in self.sources], np.float32)
 
-    def candidates(self, query: Query, sieve: Sieve, beside: Rows = NO_ROWS) -> Rows:
+    def candidates(self, query: Query, sieve: Sieve) -> Rows:
         plan = self._plan(query)
-        more = np.concatenate([beside, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
+        more = np.concatenate([NO_ROWS, *(source.propose(query, count, sieve) for source, count in plan.proposing)])
         rows, short = sieve.heaviest_of_each(*self._found(query), plan.counts, more)
         further = [look(query, count, sieve) for run, look, count in plan.looking_further if short[run]]
         return as_rows(dict.fromkeys(np.concatenate([rows, *further]).tolist())) if any(map(len, further)) else rows

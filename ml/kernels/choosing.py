@@ -8,6 +8,7 @@ from ml.compiling import FLAGS, KEYS, NUMBER, ROWS, SPACE, VALUES, compiled
 
 _SIEVE = (KEYS, FLAGS, ROWS, SPACE)
 _FEW = 8  # keys that are sooner compared with than looked up
+_MOST_LOOKED = 5000  # Beyond it, a bar takes longer to find than all keys to sift.
 _STRIDE, _ONE = 8, np.uint64(1)
 
 
@@ -79,14 +80,15 @@ def heaviest(
     """Of the keys that pass `sift`, the `count` with the highest values. Only those near the top are sifted."""
     looked = count * 3 // 2
     while True:
-        places = _reaching(values, _bar(values, looked) if looked * 2 < len(keys) else -np.inf)
-        every, passed, found = len(places) == len(keys), np.empty(len(places), np.int32), 0
+        every = looked * 2 >= len(keys) or looked > _MOST_LOOKED
+        places = _reaching(values, -np.inf if every else _bar(values, looked))
+        passed, found = np.empty(len(places), np.int32), 0
         for at, place in enumerate(places):
             passed[at] = keys[place]
         for at, passing in enumerate(sift(passed, kinds, passes, unwanted, space)):
             places[found] = places[at]
             found += passing
-        if found >= count or every or looked * 2 >= len(keys):
+        if found >= count or every:
             break
         looked *= 3
     top = _ordered(places[:found], values, count)

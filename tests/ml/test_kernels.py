@@ -23,6 +23,17 @@ def test_the_heaviest_that_pass_are_those_of_a_full_sort_ties_included(size, sha
         assert sieve.heaviest(keys, values, count)[0].tolist() == keys[kept][best(values[kept], count)].tolist()
 
 
+def test_a_run_that_a_narrowed_sieve_empties_has_fallen_short():
+    keys, values = np.arange(6, dtype=np.int32), np.ones(6, np.float32)
+    runs = keys, values, np.array([3, 0, 3]), np.array([2, 2, 2]), np.array([9])
+    rows, short = (
+        Sieve(np.zeros(10, np.int32), np.ones(1, bool), np.array([5]))
+        .narrowed(lambda rows: rows > 2)
+        .heaviest_of_each(*runs)
+    )
+    assert (rows.tolist(), short.tolist()) == ([3, 4, 9], [True, False, False])
+
+
 def test_combined_rows_are_the_matrix_product():
     matrix = sparse.random(200, 300, 0.2, "csr", np.float32, rng=0)
     rows, weights = np.array([3, 150, 3, 77]), np.array([1, 0.5, 2, 0.25], np.float32)

@@ -62,6 +62,15 @@ def test_what_sells_out_goes_and_what_returns_to_stock_comes_back(recommender, m
     assert MIRROR in later[:2] and HOOK not in later
 
 
+def test_what_is_not_for_sale_does_not_change_the_scores_of_the_rest(recommender):
+    kept, query = (
+        released(recommender, changed(SHOP.rules, for_sale=without([MIRROR, SHELF]))),
+        Query(np.array([FAUCET])),
+    )
+    anew = replace(kept, rankings=None).complements(query, 20)
+    assert kept.complements(query, 20) == anew
+
+
 def test_a_ranking_that_has_largely_sold_out_is_made_anew(recommender):
     kept = released(recommender, SHOP.rules)
     later = replace(kept, rules=changed(SHOP.rules, for_sale=without(listed(kept, 100))))

@@ -27,13 +27,17 @@ def file_name(checksum: str) -> str:
 
 
 def write_array(folder: Path, array: np.ndarray) -> str:
-    with (draft := folder / secrets.token_hex(8)).open("wb") as file:
-        # Given the file itself, numpy writes past Python, and does not say that a disk is full.
-        np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
-        file.flush()
-        os.fsync(file.fileno())
-    checksum = _checksum(draft)
-    draft.rename(folder / file_name(checksum))
+    draft = folder / secrets.token_hex(8)
+    try:
+        with draft.open("wb") as file:
+            # Given the file itself, numpy writes past Python, and does not say that a disk is full.
+            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
+            file.flush()
+            os.fsync(file.fileno())
+        checksum = _checksum(draft)
+        draft.rename(folder / file_name(checksum))
+    finally:
+        draft.unlink(missing_ok=True)
     return checksum
 
 

@@ -31,13 +31,14 @@ def form_dialog(
 
     A conflict brings the dialog back as it was typed, with the new version: saving again replaces the other's change.
     """
+    seen = {"seen": request.POST.get("seen", "")} if form.is_bound and "seen" in shown else {}
     if form.is_valid():
-        seen = {"seen": request.POST.get("seen", "")} if "seen" in shown else {}
         with refusals_on(form):
             try:
                 edit = save(**form.cleaned_data, **seen)
             except Conflict as conflict:
+                seen = {}
                 raise Conflict(f"{conflict} It is now {shown.get('now')}. Save again to replace that.") from conflict
             done(request, edit, undo_to=undo_to)
             return HttpResponseClientRedirect(then(edit) if then else back(request).url)
-    return render(request, "components/form_dialog.html", {"form": form, **shown})
+    return render(request, "components/form_dialog.html", {"form": form, **shown, **seen})

@@ -13,16 +13,17 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, storages
+from django.core.files.storage import storages
 
 from apps.core import walking
+from apps.core.whole_files import WholeFiles
 
 AT_ONCE = 4
 
 
 def originals() -> Any:
     """The bucket, or else the data folder."""
-    return storages["shared"] if settings.BUCKET else FileSystemStorage(settings.HOME, allow_overwrite=True)
+    return storages["shared"] if settings.BUCKET else WholeFiles(settings.HOME, allow_overwrite=True)
 
 
 def send(folder: Path, names: Iterable[str], *, source: Path | None = None) -> None:

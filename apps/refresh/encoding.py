@@ -66,6 +66,11 @@ def _vectors(
             for number, shard in enumerate(shards, 1)
         ]
         done = [made(own) for made, own in zip(started, stage.parts([1] * len(shards)), strict=True)]
+        if len(shards) > 1:  # This machine may have an encoder that a helper lacks.
+            done = [
+                encode_shard(what, name, shard, seconds, stage.parts([1, 0])[1]) if count is None else count
+                for shard, count in zip(shards, done, strict=True)
+            ]
         left -= sum(filter(None, done))
         if None in done:
             encoded.notes.append(f"The encoder {name} could not be loaded, so new {what} were left out.")
@@ -127,16 +132,16 @@ def _look(name: str) -> tuple[Encode, int]:
     encoder = PictureEncoder(name)
     blank = Image.new("RGB", (encoder.side, encoder.side))
 
-    def opened(stored: str) -> Image.Image | None:
+    def opened(stored: str) -> tuple[Image.Image, float]:
+        """The picture, and a factor for its vector: a broken one says nothing, and a missing one may yet come."""
         try:
             with default_storage.open(stored) as file:
-                return encoder.open(file)
-        except (OSError, Image.DecompressionBombError):
-            return None
+                return encoder.open(file), 1
+        except (OSError, Image.DecompressionBombError) as error:
+            return blank, np.nan if isinstance(error, FileNotFoundError) else 0
 
     def run(names: Sequence[str]) -> Floats:
-        pictures = [opened(stored) for stored in names]
-        vectors = encoder([picture or blank for picture in pictures])
-        return vectors * np.array([picture is not None for picture in pictures])[:, None]
+        pictures, factors = zip(*map(opened, names), strict=True)
+        return encoder(list(pictures)) * np.array(factors)[:, None]
 
     return run, encoder.batch

@@ -1,6 +1,5 @@
 """What one encoder has made of each distinct text or picture, in files that are only ever added."""
 
-import secrets
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -8,6 +7,7 @@ import numpy as np
 from django.conf import settings
 
 from apps.core import mirror
+from apps.core.array_files import file_name, write_array
 from ml.arrays import Codes, Floats
 
 
@@ -25,13 +25,12 @@ class VectorCache:
         return [distinct[at] for at in np.flatnonzero(~np.isin(content_keys(distinct), stored))]
 
     def add(self, contents: Sequence[str], vectors: Floats) -> None:
+        """A row with a NaN is left for another time."""
         shard = np.empty(len(contents), [("key", np.uint64), ("vector", np.float16, vectors.shape[1:])])
         shard["key"], shard["vector"] = content_keys(contents), vectors
-        self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / f"{secrets.token_hex(8)}.draft"
-        with draft.open("wb") as file:
-            np.save(file, shard, allow_pickle=False)
-        mirror.send(self.folder, [draft.rename(draft.with_suffix(".npy")).name])
+        if len(shard := shard[~np.isnan(vectors).any(axis=1)]):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            mirror.send(self.folder, [file_name(write_array(self.folder, shard))])
 
     def vectors(self, contents: Sequence[str]) -> Floats | None:
         """A row for each, zero where none is stored; None when the cache is empty."""
@@ -47,4 +46,10 @@ class VectorCache:
 
     def _shards(self) -> list[np.ndarray]:
         mirror.bring(self.folder, [name for name in mirror.stored(self.folder) if name.endswith(".npy")])
-        return [np.load(path, mmap_mode="r", allow_pickle=False) for path in sorted(self.folder.glob("*.npy"))]
+        shards = []
+        for path in sorted(self.folder.glob("*.npy")):
+            try:
+                shards.append(np.load(path, mmap_mode="r", allow_pickle=False))
+            except (ValueError, EOFError):  # It is damaged, and what it held is encoded again.
+                path.unlink()
+        return shards

@@ -3,12 +3,14 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 
 from django.db import Error, connection
 
 from apps.core.changes import announce
 from apps.core.errors import StorageFailed, is_disk_full
 from apps.core.models import Topic
+from apps.jobs.queue import enqueue
 from apps.releases import folders
 from apps.releases.models import Release
 
@@ -40,6 +42,8 @@ def _fetch(release: Release) -> None:
         except (folders.Unreadable, StorageFailed, Error) as error:
             if isinstance(error, folders.Unreadable) and not is_disk_full(error):
                 logger.error("%s is passed over. %s", release, error)
+                with suppress(Error):
+                    enqueue("refresh")
                 break
             logger.warning("%s could not be fetched, and will be tried again. %s", release, error)
         finally:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from apps.catalog.shelf import Shelf
 from apps.core.edits import editing
-from apps.core.errors import StorageFailed
+from apps.core.errors import StorageFailed, is_disk_full
 from apps.core.models import Edit, Topic, User
 from apps.releases import fetching, folders
 from apps.releases.models import Release
@@ -68,10 +68,10 @@ def load_live(shelf: Shelf, loaded: Loaded | None) -> Loaded | None:
         try:
             if may_wait or folders.is_here(release.folder):
                 return load(release, shelf)
-        except folders.Unreadable as error:
-            logger.error("%s is passed over. %s", release, error)
-            continue
-        except StorageFailed as error:
+        except (folders.Unreadable, StorageFailed) as error:
+            if isinstance(error, folders.Unreadable) and not is_disk_full(error):
+                logger.error("%s is passed over. %s", release, error)
+                continue
             logger.error("%s is passed over for now. %s", release, error)
             may_wait = False
         if release.state == Release.State.LIVE:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from django.db.models import ProtectedError
 
 from apps.core import mirror
+from apps.core.errors import StorageFailed
 from apps.releases.folders import releases_folder
 from apps.releases.models import Release
 
@@ -21,9 +22,10 @@ def prune() -> None:
             with suppress(ProtectedError):
                 release.delete()
     kept = set(Release.objects.values_list("folder", flat=True))
-    for folder in {*releases_folder().iterdir(), *mirror.stored_folders(releases_folder())}:
-        if folder.name not in kept:
-            mirror.remove(folder)
+    with suppress(StorageFailed):  # The next refresh removes them.
+        for folder in {*releases_folder().iterdir(), *mirror.stored_folders(releases_folder())}:
+            if folder.name not in kept:
+                mirror.remove(folder)
 
 
 def prune_copies() -> None:

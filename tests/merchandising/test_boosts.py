@@ -24,9 +24,13 @@ def test_a_boost_is_made_on_screen_and_two_editors_of_it_lose_nothing(visit, bou
     assert not [title for title in boutique.complements("Black Shirt") if "Green" in title]
 
     page.get_by_role("button", name="Edit").click()
-    page.get_by_label("Brand", exact=True).fill("Birch")
+    page.get_by_label("Tag", exact=True).fill("")
     boost = Boost.objects.get()
     client_as("admin").post(f"/boosts/{boost.pk}/", {"effect": "bury", "tag": "clearance", "seen": version(boost)})
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Give a category")  # A slip must not hide the other's change.
+    page.get_by_label("Tag", exact=True).fill("clearance")
+    page.get_by_label("Brand", exact=True).fill("Birch")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text(
         "admin changed this while you had it open. It is now set to: Bury"

@@ -6,6 +6,7 @@ from apps.jobs.running import run_here
 from apps.refresh import encoding, evaluation
 from apps.refresh.encoding import encode
 from apps.refresh.snapshot import read_snapshot
+from apps.refresh.vector_cache import VectorCache
 from ml.crew import Crew
 from ml.stages import Stage
 from tests.tiny_shop import KINDS, SERIES, run_refresh, serving
@@ -55,6 +56,16 @@ def test_encoding_that_runs_out_of_time_goes_on_where_it_stopped(texts_read):
     assert not rest.unfinished
     assert len(texts_read) == len(set(texts_read)) == 80
     assert np.linalg.norm(rest.content.text_vectors, axis=1) == pytest.approx(np.ones(80), abs=0.01)
+
+
+def test_a_damaged_file_of_vectors_and_a_picture_that_was_missing_are_encoded_again(settings, tmp_path):
+    settings.HOME = tmp_path
+    cache = VectorCache("any")
+    cache.add(["there", "missing"], np.array([[1, 0], [np.nan, np.nan]]))
+    assert cache.missing(["there", "missing"]) == ["missing"]
+    (file,) = cache.folder.iterdir()
+    file.write_bytes(file.read_bytes()[:-1])
+    assert cache.missing(["there"]) == ["there"]
 
 
 def test_an_encoder_that_cannot_be_loaded_is_noted_and_the_refresh_goes_on(tiny_shop, hasty, settings, tmp_path):

@@ -43,6 +43,7 @@ class Training:
     seed: int = 0
     progress: Callable[[float], None] = lambda share: None
     interim: bool = False  # the fit will be resumed, so it may leave out what only makes serving quick
+    exact_epochs: int = 0  # has a session model train for just so many, without stopping early
     epochs: list[Epoch] = field(default_factory=list)
     learned_from: str = ""  # "6,969 add-on links"
 

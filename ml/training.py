@@ -25,6 +25,7 @@ RESUMED_SHARE = 0.25  # of a neural model's time goes to catching up with the da
 class Effort:
     cases: int  # of each task, for the ranker
     seconds: Mapping[str, float] = field(default_factory=dict)  # the neural models to train, and their budgets
+    epochs: int = 0  # see `Training.exact_epochs`
 
 
 @dataclass
@@ -35,11 +36,9 @@ class Fitted:
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
-    def fit(
-        self, chosen: Sequence[Recipe], snapshot: Snapshot, stage: Stage, seconds: float = 1, interim: bool = False
-    ) -> Self:
+    def fit(self, chosen: Sequence[Recipe], snapshot: Snapshot, stage: Stage, seconds: float = 1, **terms: Any) -> Self:
         for recipe, own in zip(chosen, stage.parts([1] * len(chosen)), strict=True):
-            training, began = Training(seconds, progress=own.step(_step(recipe)), interim=interim), time.monotonic()
+            training, began = Training(seconds, progress=own.step(_step(recipe)), **terms), time.monotonic()
             try:
                 self.sources[recipe.name] = recipe.fit(snapshot, training)
             except Unsupported as missing:
@@ -87,16 +86,20 @@ def fit_counted(snapshot: Snapshot, stage: Stage) -> Fitted:
 
 @part
 def fit_neural(
-    name: str, seconds: float, seen: Snapshot | None, snapshot: Snapshot, stage: Stage
+    name: str, seconds: float, epochs: int, seen: Snapshot | None, snapshot: Snapshot, stage: Stage
 ) -> tuple[dict[str, Source], Fitted]:
     """The model as it was when it knew only `seen`, if that can train it, and as it is once it knows all."""
     fitted, recipe = Fitted(), [one for one in recipes.NEURAL if one.name == name]
     first, rest = stage.parts([1 - RESUMED_SHARE, RESUMED_SHARE] if seen else [0, 1])
-    early = fitted.fit(recipe, seen, first, seconds * (1 - RESUMED_SHARE), interim=True).served() if seen else {}
+    early = (
+        fitted.fit(recipe, seen, first, seconds * (1 - RESUMED_SHARE), interim=True, exact_epochs=epochs).served()
+        if seen
+        else {}
+    )
     if early:
         fitted.resume(name, snapshot, rest, seconds * RESUMED_SHARE)
     else:
-        fitted.fit(recipe, snapshot, rest, seconds)
+        fitted.fit(recipe, snapshot, rest, seconds, exact_epochs=epochs)
     return early, replace(fitted, sources=fitted.served())
 
 
@@ -108,7 +111,7 @@ def train(snapshot: Snapshot, effort: Effort, stage: Stage, crew: Crew = ALONE) 
     reading, counting, gathering, rest, blending = stage.parts([1, 1, 3 + slow, 8 * bool(neural) - slow, 2])
 
     def start(name: str, seen: Snapshot | None) -> Callable[[Stage], tuple[dict[str, Source], Fitted]]:
-        return crew.start(f"Training {name}", fit_neural, name, neural[name], seen, snapshot)
+        return crew.start(f"Training {name}", fit_neural, name, neural[name], effort.epochs, seen, snapshot)
 
     unvoiced = {name: start(name, None) for name in neural if name not in voiced}
     counted = crew.start("Counting what goes together", fit_counted, snapshot)

@@ -1,15 +1,17 @@
 """The bodies of the storefront's answers: plain dicts, since serializers would halve the rate."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs
 
+import orjson
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
 from apps.activity.history import History, histories
 from apps.activity.pseudonyms import pseudonyms
+from apps.api.cards import cards_json
 from apps.api.gate import Gate
 from apps.core.errors import Refused
 from apps.experiments import splitting, tickets
@@ -70,7 +72,7 @@ def collection_answer(engine: Engine, skus: list[str], *, gate: Gate, site: str)
     if len(skus) != 1:
         raise Refused("Say which product, with one sku=.")
     members = collections.approved(engine, engine.shelf.find(skus[0])).tolist()
-    items = (Item(row, 1.0, Origin.COLLECTION.value, Origin.COLLECTION) for row in members)
+    items = [Item(row, 1.0, Origin.COLLECTION.value, Origin.COLLECTION) for row in members]
     return _answer(engine, items, site, tickets.issue(tickets.LOOK, shopper_key=gate.shopper_key))
 
 
@@ -81,10 +83,6 @@ def _stored_history(shopper: str, shopper_key: str) -> History:
     return History([], [])
 
 
-def _answer(engine: Engine, items: Iterable[Item], site: str, request_id: str) -> dict[str, Any]:
-    card = engine.shelf.card
-    cards: list[dict[str, Any]] = [{**card(row), "score": score, "reason": reason} for row, score, reason, _ in items]
-    for one in cards:
-        if (image := one["image"]) and image[0] == "/":
-            one["image"] = site + image
+def _answer(engine: Engine, items: Sequence[Item], site: str, request_id: str) -> dict[str, Any]:
+    cards = orjson.Fragment(cards_json(engine.shelf, items, site))
     return {"release": engine.release and engine.release.id, "request_id": request_id, "items": cards}

@@ -26,7 +26,7 @@ COLUMNS = {
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
     **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines"], pl.String),
 }
-_CARD_COLUMNS = ("sku", "title", "url", "image", "picture", "price")
+CARD_COLUMNS = ("sku", "title", "url", "image", "picture", "price")
 Made = TypeVar("Made")
 
 
@@ -115,24 +115,15 @@ class Shelf:
         """The rows of those SKUs that name one product."""
         return np.array([row for sku in skus if (row := self.rows_by_sku.get(sku, -1)) >= 0], np.intp)
 
-    def card(self, row: int) -> Card:
-        """Shared between requests: copy it to add to it."""
-        return self._cards[row] or self._make_card(row)
-
-    @cached_property
-    def _cards(self) -> list[Card | None]:
-        return _blank_cards(self)
-
     @cached_property
     def _for_cards(self) -> pl.DataFrame:
-        return self.products.select(_CARD_COLUMNS)
+        return self.products.select(CARD_COLUMNS)
 
-    def _make_card(self, row: int) -> Card:
+    def card(self, row: int) -> Card:
         sku, title, url, image, picture, price = self._for_cards.row(row)
         if not image.startswith(("http://", "https://")):
             image = settings.MEDIA_URL + picture if picture else None
-        card = self._cards[row] = Card(sku=sku, title=title, url=url or None, image=image, price=price)
-        return card
+        return Card(sku=sku, title=title, url=url or None, image=image, price=price)
 
     def color_families(self, color: str) -> list[str]:
         names = [name.strip().lower() for name in color.split(";")]
@@ -175,11 +166,6 @@ def _categories() -> pl.DataFrame:
 
 def _color_names() -> dict[str, list[str]]:
     return dict(ColorName.objects.values_list("name", "families"))
-
-
-@until_changed(*_CARD_COLUMNS)
-def _blank_cards(shelf: Shelf) -> list[Card | None]:
-    return [None] * len(shelf)
 
 
 @until_changed("category_id", "categories")

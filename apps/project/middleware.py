@@ -1,7 +1,5 @@
-import threading
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import lru_cache
 
 from django.core.exceptions import BadRequest
@@ -23,10 +21,6 @@ POLICY = (
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
-# Threads keep a slow upload from holding up the storefront, but lists made side by side only fight over the GIL.
-_one_list_at_a_time = threading.Lock()
-
-
 _resolve = lru_cache(maxsize=256)(resolve)
 
 
@@ -37,8 +31,7 @@ def storefront_shortcut(next_handler: Handler) -> Handler:
         if not request.path_info.startswith(STOREFRONT_PATHS):
             return next_handler(request)
         start, match = time.perf_counter(), _resolve(request.path_info)
-        with _one_list_at_a_time if match.url_name == "api-complements" else nullcontext():
-            response = _answer(match, request)
+        response = _answer(match, request)
         CALL_SECONDS.labels(match.url_name, response.status_code).observe(time.perf_counter() - start)
         response["X-Content-Type-Options"] = "nosniff"
         return response

@@ -1,7 +1,8 @@
 import gc
 import os
+import threading
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core import signals
@@ -18,13 +19,18 @@ signals.request_started.disconnect(reset_queries)
 signals.request_finished.disconnect(close_caches)
 
 
+# Threads keep a slow upload from holding up the storefront, but lists made side by side only fight over the GIL.
+_one_list_at_a_time = threading.Lock()
+
+
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     """granian sends a list in one piece, and anything else as a stream, at a cost."""
-    response = _django(environ, start_response)
-    if getattr(response, "streaming", True):
-        return response
-    with closing(response):
-        return list(response)
+    with _one_list_at_a_time if environ["PATH_INFO"] == "/api/v1/complements" else nullcontext():
+        response = _django(environ, start_response)
+        if getattr(response, "streaming", True):
+            return response
+        with closing(response):
+            return list(response)
 
 
 def warm_up() -> None:

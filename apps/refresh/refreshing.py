@@ -39,7 +39,7 @@ from ml.training import Effort, train
 QUICK_ANCHORS = 10_000  # a large shop's first release digests its best sellers only, and answers for all
 
 
-def refresh(progress: Progress, *, quick: bool = False, seconds: int | None = None) -> Release:
+def refresh(progress: Progress, *, quick: bool = False, seconds: int | None = None, epochs: int = 0) -> Release:
     """A shop without a release gets a quick one first. With `quick` that is all."""
     wait = partial(Courteous(progress, to="help"), 0, "Waiting for another refresh")
     with held(Lock.REFRESH, meanwhile=wait), crew_for(progress.job) as crew:
@@ -59,7 +59,7 @@ def refresh(progress: Progress, *, quick: bool = False, seconds: int | None = No
         if not quick:
             encoded = encode(shelf, snapshot.content, ENCODING_SECONDS, encoding, crew)
             snapshot = replace(snapshot, content=encoded.content)
-            effort = full_effort(snapshot, stamp=Shop.get().train_stamp, most_seconds=seconds)
+            effort = full_effort(snapshot, stamp=Shop.get().train_stamp, most_seconds=seconds, epochs=epochs)
             release = make(snapshot, effort, full, encoded.notes)
             if encoded.unfinished and not progress.job.by_command:
                 enqueue("encode")

@@ -27,13 +27,14 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure("Refresh, training cut short", ran.seconds / 60, "min")
     else:
         _simulate_encodings()
-        ran = bench.run("refresh")
-        yield Figure("Default refresh", ran.seconds / 60, "min", 80, 30)
+        ran = bench.run("refresh", "--epochs", "5")
+        yield Figure("Default refresh, with five epochs of zsf-c", ran.seconds / 60, "min", 80, 30)
     yield Figure("Refresh, private memory", ran.megabytes, "MB", *(() if bench.brief else (6000, 4000)))
     yield Figure("Refresh, disk at its fullest", ran.disk, "MB")
     release = Release.objects.get(state=Release.State.LIVE)
     session = release.report["sources"]["zsf-c"]
-    yield Figure(f"zsf-c on {session['learned_from']}", len(session["epochs"]), "epochs")
+    yield Figure(f"  zsf-c on {session['learned_from']}", session["seconds"], "s")
+    assert bench.brief or len(session["epochs"]) == 5
     files = (bench.home / "releases" / release.folder).iterdir()
     yield Figure("The release on disk", sum(file.stat().st_size for file in files) / MB, "MB")
 

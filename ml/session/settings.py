@@ -26,7 +26,6 @@ class Settings:
     ordered_weight: float = 3.0
     batch: int = 512
     epochs: float = 20
-    long_log_epochs: float = 5  # from a million examples
     rate: float = 1e-3
     row_rate: float | None = 0.15  # Adagrad for the base vectors; None leaves them to Adam
     dropout: float = 0.25

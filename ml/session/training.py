@@ -17,7 +17,7 @@ from ml.session.settings import Settings
 from ml.snapshot import DAY, Snapshot
 from ml.source import Training, Unsupported
 
-LEAST_EXAMPLES, LONG_LOG = 200, 1_000_000
+LEAST_EXAMPLES = 200
 VALIDATION_SHARE, MOST_VALIDATION = 0.05, 4000
 STRANGERS = 0.1  # of examples lose their purchases, since many requests come without any
 FEATURE_SPREAD = 0.15
@@ -34,8 +34,7 @@ def fit(snapshot: Snapshot, training: Training, settings: Settings) -> "FittedSe
     if settings.pictures and features is not None:
         _start_from(features, network.m.weight.data)
     learner = Learner(network, settings, len(examples))
-    epochs = min(settings.epochs, settings.long_log_epochs) if len(examples) >= LONG_LOG else settings.epochs
-    return learner.learn(examples, snapshot.rules, run, epochs)
+    return learner.learn(examples, snapshot.rules, run, settings.epochs, training.exact_epochs)
 
 
 def starting_features(snapshot: Snapshot) -> Floats | None:
@@ -97,12 +96,13 @@ class Learner:
             torch.optim.Adam(rest, settings.rate, fused=True),
         ]
 
-    def learn(self, examples: Examples, rules: RuleSet, run: Run, epochs: float) -> "FittedSession":
+    def learn(self, examples: Examples, rules: RuleSet, run: Run, epochs: float, exactly: int = 0) -> "FittedSession":
         settings = self.settings
         lesson = SessionLesson(self.network, *split(examples, self.newest), rules, settings, run.random)
-        # Within one epoch of a long log, the validation loss moves less than its noise.
-        checks = {"check_every": len(lesson)} if len(lesson) >= LONG_LOG * 0.9 else {}
-        schedule = Schedule(self.batch, epochs, anneal=settings.anneal, **checks)
+        # In a long log, 100,000 examples move the validation loss less than its noise.
+        schedule = Schedule(self.batch, epochs, check_every=max(len(lesson) // 4, 100_000), anneal=settings.anneal)
+        if exactly:
+            schedule = replace(schedule, epochs=exactly, patience=2**31, check_every=len(lesson))
         run.train(lesson, self.optimizers, schedule, reserve=EXPORT_SECONDS * len(rules.catalog))
         self.newest = int(examples.time.max())
         return FittedSession(**self.network.export().save(), learner=self)

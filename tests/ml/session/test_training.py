@@ -92,3 +92,9 @@ def test_too_little_data_is_refused_in_shop_words():
         fit(with_events(visits(SERIES, shoppers=10)), Training(), ZSF_C)
     with pytest.raises(Unsupported, match="the shop has 0"):
         fit(with_events([(0, 0, 0)]), Training(), ZSF_C)
+
+
+def test_exact_epochs_are_run_to_the_end():
+    training = Training(exact_epochs=3)
+    session.RECIPES[0].fit(shops.with_events(shops.visits(range(40))), training)
+    assert len(training.epochs) == 3

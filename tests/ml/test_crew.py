@@ -63,7 +63,7 @@ def test_parts_done_by_others_make_the_same_arrays():
 @pytest.mark.parametrize("name", ["zsf-c", "style"])
 def test_a_network_trained_by_another_comes_back_as_it_was_before_and_after_the_held_out_data(name):
     shop = replace(shops.with_events(shops.visits(range(50))), collections=shops.with_collections(60).collections)
-    made = fit_neural(*sent((name, 0.2, split(shop, 0, 0)[0], shop)), Stage())
+    made = fit_neural(*sent((name, 0.2, 0, split(shop, 0, 0)[0], shop)), Stage())
     early, fitted = sent(made)
     assert fitted.records == made[1].records
     assert np.array_equal(early[name].vectors, made[0][name].vectors)

@@ -96,5 +96,5 @@ def test_too_little_data_is_refused_in_shop_words():
 
 def test_exact_epochs_are_run_to_the_end():
     training = Training(exact_epochs=3)
-    session.RECIPES[0].fit(shops.with_events(shops.visits(range(40))), training)
+    fit(with_events(visits(SERIES)), training, ZSF_C)
     assert len(training.epochs) == 3

@@ -5,6 +5,8 @@ from enum import IntEnum
 
 from ml.arrays import Codes, Floats, Mask
 
+MOST_MEMBERS = 5  # of a collection, beside its anchor
+
 
 class Gender(IntEnum):
     ANY = 0

@@ -8,12 +8,13 @@ import numpy as np
 
 from ml.answers import Answers
 from ml.arrays import Arrays, Floats, Mask, Rows, nest, unnest
+from ml.catalog import MOST_MEMBERS
 from ml.crew import ALONE, Crew, part
 from ml.curation import Curation
 from ml.parallel import across_cores
 from ml.rankings import Ranked, Rankings, flattened
 from ml.recommender import Recommender
-from ml.rules import MOST_MEMBERS, RuleSet
+from ml.rules import RuleSet
 from ml.stages import Stage
 from ml.table import Table
 

@@ -8,11 +8,9 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Mask, Rows
-from ml.catalog import Catalog
+from ml.catalog import MOST_MEMBERS, Catalog
 from ml.sieve import Sieve
 from ml.tree import CACHED_BYTES, Relation, Tree
-
-MOST_MEMBERS = 5  # of a collection, beside its anchor
 
 
 class Block(IntEnum):

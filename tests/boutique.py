@@ -7,7 +7,7 @@ import pytest
 
 KINDS = ["Shirt", "Trousers", "Coat", "Boots", "Belt", "Hat", "Bag", "Watch"]
 COLORS = ["Black", "Navy", "Red", "Green"]
-_learned = []  # the release's contents, made once a test run
+_learned = []  # the release's contents and report, made once a test run
 
 
 class Boutique:
@@ -17,6 +17,7 @@ class Boutique:
         from apps.core.changes import announce
         from apps.jobs.running import run_here
         from apps.recommend.engine import engine
+        from apps.releases.models import Release
         from apps.rules.models import CategoryPair, CollectionConstraints
 
         self._stock()
@@ -26,7 +27,7 @@ class Boutique:
             return
         self._sell()
         run_here("refresh", quick=True)
-        _learned.append(engine().release.contents)
+        _learned.extend([engine().release.contents, Release.objects.get().report])
         CategoryPair.objects.all().delete()
         CollectionConstraints.objects.all().delete()
         announce("rules")
@@ -41,7 +42,7 @@ class Boutique:
 
         contents = replace(_learned[0], digest=replace(_learned[0].digest, **digest))
         folder = folders.write(contents, lambda contents: None)
-        live.publish(Release.objects.create(folder=folder, state=Release.State.WAITING), None)
+        live.publish(Release.objects.create(folder=folder, state=Release.State.WAITING, report=_learned[1]), None)
 
     def change(self, title, /, **columns):
         from apps.core.changes import announce

@@ -43,7 +43,7 @@ def complements_of(sku):
     from apps.recommend.engine import engine
 
     shop = engine()
-    return [shop.shelf.card(item.row)["sku"] for item in complements(shop, query_for(shop, [sku]), limit=3)]
+    return [shop.shelf.products["sku"][item.row] for item in complements(shop, query_for(shop, [sku]), limit=3)]
 
 
 def serving():

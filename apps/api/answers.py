@@ -7,7 +7,9 @@ from urllib.parse import parse_qs
 
 import orjson
 from django.conf import settings
+from django.core.handlers.wsgi import get_bytes_from_wsgi
 from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest
 
 from apps.activity.history import History, histories
 from apps.activity.pseudonyms import pseudonyms
@@ -36,7 +38,8 @@ class Question(NamedTuple):
     placement: str
 
 
-def question(query_string: str) -> Question:
+def question(request: HttpRequest) -> Question:
+    query_string = get_bytes_from_wsgi(request.META, "QUERY_STRING", "").decode(errors="replace")
     try:  # Django's QueryDict takes three times as long.
         named = parse_qs(query_string, max_num_fields=settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, keep_blank_values=True)
     except ValueError as error:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.api import wire
-from apps.api.gate import Gate, allowance, find_key, gate_for
+from apps.api.gate import Gate, allowance, bearer, find_key, gate_for
 from apps.api.models import Key
 from apps.core.clients import address_of
 from apps.recommend.engine import Engine, recent_engine
@@ -24,10 +24,9 @@ PREFLIGHT = {
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Key] | None:
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (secret := bearer(request)) is None:
             return None
-        key = find_key(request.parser_context["view"].gate, secret.strip())
+        key = find_key(request.parser_context["view"].gate, secret)
         if key is None:
             raise exceptions.AuthenticationFailed("That key is unknown or revoked.")
         return None, key
@@ -63,11 +62,7 @@ class Call(APIView):
             raise exceptions.Throttled(wait, "This address has made too many calls with a publishable key.")
 
     def check_permissions(self, request: Request) -> None:
-        origin = request.META.get("HTTP_ORIGIN")
-        if origin:
-            self.headers["Vary"] = "Origin"
-            if origin in self.gate.origins:
-                self.headers["Access-Control-Allow-Origin"] = origin
+        self.headers |= self.gate.cors_headers(request) if "HTTP_ORIGIN" in request.META else {}
         if request.method == "OPTIONS":
             return
         if request.auth is None:

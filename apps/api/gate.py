@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from django.db import Error
+from django.http import HttpRequest
 
 from apps.api.keys import digest
 from apps.api.models import Key
@@ -26,6 +27,11 @@ class Gate:
     test: Experiment | None
     read_for: "weakref.ref[Engine]"
 
+    def cors_headers(self, request: HttpRequest) -> dict[str, str]:
+        origin = request.META.get("HTTP_ORIGIN")
+        allowed = {"Access-Control-Allow-Origin": str(origin)} if origin in self.origins else {}
+        return {"Vary": "Origin"} | allowed if origin else {}
+
 
 _gate: Gate | None = None
 
@@ -43,6 +49,11 @@ def gate_for(shop_now: Engine) -> Gate:
         return _gate
     _gate = Gate(keys, frozenset(shop.allowed_origins), shop.shopper_key, test, weakref.ref(shop_now))
     return _gate
+
+
+def bearer(request: HttpRequest) -> str | None:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
 
 
 def find_key(gate: Gate, secret: str) -> Key | None:

@@ -1,13 +1,12 @@
-"""The live catalog in memory: arrays for the rules, cards for answers, and the maps between SKUs, ids and rows."""
+"""The live catalog in memory: arrays for the rules, and the maps between SKUs, ids and rows."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, Self, TypedDict, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
-from django.conf import settings
 from django.db.models import Func, QuerySet, TextField, Value
 
 from apps.catalog.models import Category, ColorName, Product, Variant
@@ -26,16 +25,7 @@ COLUMNS = {
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
     **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines"], pl.String),
 }
-CARD_COLUMNS = ("sku", "title", "url", "image", "picture", "price")
 Made = TypeVar("Made")
-
-
-class Card(TypedDict):
-    sku: str
-    title: str
-    url: str | None
-    image: str | None
-    price: float | None
 
 
 class UnknownProduct(Refused):
@@ -114,16 +104,6 @@ class Shelf:
     def known(self, skus: Iterable[str]) -> Rows:
         """The rows of those SKUs that name one product."""
         return np.array([row for sku in skus if (row := self.rows_by_sku.get(sku, -1)) >= 0], np.intp)
-
-    @cached_property
-    def _for_cards(self) -> pl.DataFrame:
-        return self.products.select(CARD_COLUMNS)
-
-    def card(self, row: int) -> Card:
-        sku, title, url, image, picture, price = self._for_cards.row(row)
-        if not image.startswith(("http://", "https://")):
-            image = settings.MEDIA_URL + picture if picture else None
-        return Card(sku=sku, title=title, url=url or None, image=image, price=price)
 
     def color_families(self, color: str) -> list[str]:
         names = [name.strip().lower() for name in color.split(";")]

@@ -71,5 +71,5 @@ class _Lists:
 
     def _chances(self, sku: str, strategy: str) -> tuple[np.ndarray, np.ndarray]:
         rows = [item.row for item in complements(self.shop, query_for(self.shop, [sku]), limit=5, strategy=strategy)]
-        suited = self.truth.suits([sku] * len(rows), [self.shop.shelf.card(row)["sku"] for row in rows])
+        suited = self.truth.suits([sku] * len(rows), self.shop.shelf.products["sku"].gather(rows))
         return self.shop.shelf.ids[rows], np.where(suited, CLICKING_IF_SUITED, CLICKING)

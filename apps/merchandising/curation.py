@@ -15,8 +15,9 @@ from apps.catalog.shelf import Shelf
 from apps.core.bulk import read_frame
 from apps.merchandising.models import Boost, Collection, Hide, Pin
 from ml.arrays import Rows
+from ml.catalog import MOST_MEMBERS
 from ml.curation import Curation
-from ml.rules import MOST_MEMBERS, RuleSet, Selection
+from ml.rules import RuleSet, Selection
 
 MOVES: dict[str, float] = {Boost.Effect.BOOST: 1.5, Boost.Effect.BURY: -4.0}
 MEMBERS, PROPOSED = ([f"{field}_{place}" for place in range(MOST_MEMBERS)] for field in ("members", "proposed"))

@@ -1,6 +1,5 @@
 import time
 from collections.abc import Callable
-from functools import lru_cache
 
 from django.core.exceptions import BadRequest
 from django.core.handlers.exception import response_for_exception
@@ -13,6 +12,7 @@ from apps.project.metrics import CALL_SECONDS
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 STOREFRONT_PATHS = ("/api/v1/", "/pictures/", "/healthz", "/metrics")
+STOREFRONT_HEADERS = {"X-Content-Type-Options": "nosniff"}
 FORM_BYTES = 25 << 20
 
 # Pictures may stand on the shop's own servers. Nothing else comes from outside, and nothing is inline.
@@ -21,8 +21,6 @@ POLICY = (
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
-_resolve = lru_cache(maxsize=256)(resolve)
-
 
 def storefront_shortcut(next_handler: Handler) -> Handler:
     """Takes the storefront's requests straight to their views: they have no session, form or page to protect."""
@@ -30,10 +28,11 @@ def storefront_shortcut(next_handler: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(STOREFRONT_PATHS):
             return next_handler(request)
-        start, match = time.perf_counter(), _resolve(request.path_info)
+        start, match = time.perf_counter(), resolve(request.path_info)
         response = _answer(match, request)
         CALL_SECONDS.labels(match.url_name, response.status_code).observe(time.perf_counter() - start)
-        response["X-Content-Type-Options"] = "nosniff"
+        for name, value in STOREFRONT_HEADERS.items():
+            response[name] = value
         return response
 
     return handle

@@ -1,48 +1,59 @@
 import gc
 import os
 import threading
+import time
 from collections.abc import Iterable
-from contextlib import closing, nullcontext
+from contextlib import closing
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from django.core import signals
-from django.core.cache import close_caches
+from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
-from django.db import reset_queries
 from django.urls import reverse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "apps.project.settings")
 
 _django = get_wsgi_application()
-# No cache holds a connection, and the log of queries is bounded.
-signals.request_started.disconnect(reset_queries)
-signals.request_finished.disconnect(close_caches)
 
+from apps.api import cards, direct  # noqa: E402  (Django has to be set up first.)
+from apps.api.gate import gate_for  # noqa: E402
+from apps.project.metrics import CALL_SECONDS  # noqa: E402
+from apps.project.middleware import STOREFRONT_HEADERS  # noqa: E402
+from apps.recommend.engine import follow  # noqa: E402
 
+_direct_seconds = CALL_SECONDS.labels("api-complements", 200)
 # Threads keep a slow upload from holding up the storefront, but lists made side by side only fight over the GIL.
 _one_list_at_a_time = threading.Lock()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    if environ["PATH_INFO"] != "/api/v1/complements":
+        return _through_django(environ, start_response)
+    with _one_list_at_a_time:
+        began = time.perf_counter()
+        if not (answer := direct.complements(WSGIRequest(environ))):
+            return _through_django(environ, start_response)
+        _direct_seconds.observe(time.perf_counter() - began)
+        start_response("200 OK", [*answer[0].items(), *STOREFRONT_HEADERS.items()])
+        return [answer[1]]
+
+
+def _through_django(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     """granian sends a list in one piece, and anything else as a stream, at a cost."""
-    with _one_list_at_a_time if environ["PATH_INFO"] == "/api/v1/complements" else nullcontext():
-        response = _django(environ, start_response)
-        if getattr(response, "streaming", True):
-            return response
-        with closing(response):
-            return list(response)
+    response = _django(environ, start_response)
+    if getattr(response, "streaming", True):
+        return response
+    with closing(response):
+        return list(response)
 
 
 def warm_up() -> None:
     """Import the views and read the shop before the first request, and from then on beside the requests."""
-    from apps.api.gate import gate_for
     from apps.jobs.celery import app
-    from apps.recommend.engine import follow
 
     reverse("healthz")
     app.connection_for_write().get_transport_cls()  # or the first job asked for would wait for SQLAlchemy to load
     gc.freeze()  # or each full collection walks all the modules, and holds up a request for 150 ms
-    follow(then=gate_for)
+    follow(warm=cards.encoded, then=gate_for)
 
 
 warm_up()

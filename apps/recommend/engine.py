@@ -106,14 +106,18 @@ def recent_engine() -> Engine:
         _keeper.lock.release()
 
 
-def follow(then: Callable[[Engine], object]) -> None:
-    """Keep up in a thread, so that no request waits for a release to load or for a database that is down."""
+def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) -> None:
+    """Keep up in a thread, so that no request waits for a release to load or for a database that is down.
+
+    `warm` is called before the storefront gets an engine, and `then` after.
+    """
 
     def catch_up(turn: int = 1) -> None:
         try:
             if turn % TURNS_A_LOOK_AT_FILES == 0:
                 _leave_damaged_release()
             (now := engine()).answers.warm_up()
+            warm(now.shelf)
             _keeper.warm = now
             then(now)
         except Error as error:

@@ -149,7 +149,9 @@ def obstacle(engine: Engine, anchor: int, others: Rows, product: Product) -> str
         return f"Collections here keep to the anchor’s {' and '.join(name for name, on in shared.items() if on)}."
     for other in others.tolist():
         if block := Block(rules.clash(other, row)[0]):
-            return f"It clashes with {engine.shelf.card(other)['title']}. {block_words(engine, block, other, product)}"
+            return (
+                f"It clashes with {engine.shelf.products['title'][other]}. {block_words(engine, block, other, product)}"
+            )
     size = rules.constraints_for(anchor).size
     return f"Collections here have room for {size}." if len(others) >= size else ""
 

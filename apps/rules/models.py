@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from apps.catalog.models import Category
-from ml.rules import MOST_MEMBERS
+from ml.catalog import MOST_MEMBERS
 
 
 class CategoryPair(models.Model):

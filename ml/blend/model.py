@@ -84,14 +84,14 @@ class Blend:
         """
         raw = self.pool.raw(query, rows)
         given = inputs(raw, self.scale, len(self.pool.sources), compared)
-        peers = given[: compared or None]
+        peers, sums = given[: compared or None], self.ranker.sums(given)
 
         def reasons(shown: Rows) -> Codes:
             theirs, usual = given.take(shown, 0), np.full(len(peers), 1 / (len(peers) or 1), np.float32) @ peers
-            return self._explainer(raw.take(shown, 0), self.ranker.slopes(theirs) * (theirs - usual))
+            return self._explainer(raw.take(shown, 0), self.ranker.slopes(sums.take(shown, 0)) * (theirs - usual))
 
         # Personal lists differ from each other by themselves.
-        return self.ranker(given) - (0 if query.personal else self.damping.take(rows)), reasons, given
+        return self.ranker.scores(sums) - (0 if query.personal else self.damping.take(rows)), reasons, given
 
     def log_odds(self, anchor: int, others: Rows) -> Floats:
         return self._judged(inputs(self.pool.raw(Query(np.array([anchor])), others), self.scale, 0))

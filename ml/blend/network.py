@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -69,7 +70,7 @@ class Network:
     @classmethod
     def mean(cls, networks: Sequence["Network"]) -> Self:
         """One network whose score is the mean of theirs."""
-        direct, hidden, bias, out, offset = zip(*(vars(one).values() for one in networks), strict=True)
+        direct, hidden, bias, out, offset = zip(*(one.save().values() for one in networks), strict=True)
         joined = np.concatenate(hidden), np.concatenate(bias), np.concatenate(out) / np.float32(len(networks))
         return cls(np.mean(direct, axis=0), *joined, np.asarray(np.mean(offset)))
 
@@ -78,14 +79,43 @@ class Network:
         return cls(**{field.name: arrays[field.name] for field in fields(cls)})
 
     def save(self) -> Arrays:
-        return vars(self)
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __call__(self, inputs: Floats) -> Floats:
         """`inputs` has a row a candidate."""
-        units = self.hidden @ inputs.T
-        units += self.bias[:, None]
-        return inputs @ self.direct + self.out @ np.maximum(units, 0, out=units) + self.offset
+        return self.scores(self.sums(inputs))
 
-    def slopes(self, inputs: Floats) -> Floats:
+    def sums(self, inputs: Floats) -> Floats:
+        """For each candidate, what reaches each hidden unit, and last the direct sum."""
+        return inputs @ self._weights
+
+    def scores(self, sums: Floats) -> Floats:
+        return _scores(sums, self.bias, self.out, float(self.offset))
+
+    def slopes(self, sums: Floats) -> Floats:
         """How much each input moves each candidate's score, where the candidate stands."""
-        return self.direct + ((inputs @ self.hidden.T > -self.bias) * self.out) @ self.hidden
+        return _pulls(sums, self.bias, self.out) @ self._weights.T
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return np.ascontiguousarray(np.vstack([self.hidden, self.direct]).T)
+
+
+@compiled(read(types.float32, 2), VALUES, VALUES, types.float32, dense=True)
+def _scores(sums: Floats, bias: Floats, out: Floats, offset: float) -> Floats:
+    scores = np.empty(len(sums), np.float32)
+    for place in range(len(sums)):
+        total = sums[place, len(bias)] + offset
+        for unit in range(len(bias)):
+            total += out[unit] * max(sums[place, unit] + bias[unit], np.float32(0))
+        scores[place] = total
+    return scores
+
+
+@compiled(read(types.float32, 2), VALUES, VALUES, dense=True)
+def _pulls(sums: Floats, bias: Floats, out: Floats) -> Floats:
+    pulls = np.ones(sums.shape, np.float32)
+    for place in range(len(sums)):
+        for unit in range(len(bias)):
+            pulls[place, unit] = out[unit] if sums[place, unit] + bias[unit] > 0 else 0
+    return pulls

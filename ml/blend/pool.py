@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -49,7 +49,7 @@ VOICES = {
     "siamese": (0, 0.0),
     "style": (0, 0.0),
 }
-PERSONAL_PROPOSALS = 570  # at most, in all: a history makes more sources speak, and each then needs fewer
+PERSONAL_PROPOSALS = 450  # at most, in all: a history makes more sources speak, and each then needs fewer
 PLAIN_WEIGHTS = {
     "same brand": 0.4,
     "same series": 0.2,
@@ -133,7 +133,9 @@ class _Plan:
             as_rows(count for _, _, count in finding),
         )
         self.looking_further = [
-            (run, one.further, count) for run, (_, one, count) in enumerate(finding) if isinstance(one, LookingFurther)
+            (run, cast(LookingFurther, one).further, count)
+            for run, (_, one, count) in enumerate(finding)
+            if isinstance(one, LookingFurther)
         ]
         self.weight_columns = as_rows(column if isinstance(one, Weighing) else -1 for column, one, _ in finding)
         self.multiplying = [one for _, one in multiplying]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Arrays, Floats, Rows, nest, unnest
 from ml.byte_vectors import ByteVectors
+from ml.kernels.vectors import weighted_mean
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.habits import Finding, Multiplying
@@ -64,4 +65,4 @@ class Tastes(Multiplying):
 
 
 def _mean(vectors: Floats, rows: Rows, weights: Floats) -> Floats:
-    return vectors[rows[0]] if len(rows) == 1 else weights @ vectors.take(rows, 0) / (len(rows) or 1)
+    return vectors[rows[0]] if len(rows) == 1 else weighted_mean(vectors, rows, weights)

@@ -1,5 +1,6 @@
 import pytest
 
+from apps.catalog.models import Product
 from apps.core.changes import announce
 from apps.core.models import Topic
 from apps.merchandising.models import Collection
@@ -80,3 +81,13 @@ def test_the_reference_page_describes_every_call_from_our_own_files(live_server,
     page.get_by_text("Several are a cart").wait_for()
     assert page.locator(".opblock").count() >= 4
     assert all(url.startswith((live_server.url, "data:")) for url in asked)
+
+
+def test_a_title_that_looks_like_json_stays_a_title_and_a_missing_price_is_null(api, products):
+    title = 'A "hat"},{"image":"/x \\ %b \u2028\x01 靴'
+    Product.objects.filter(sku="hat").update(title=title, price=None)
+    announce(Topic.CATALOG)
+    items = api.get("/api/v1/complements?sku=bag&limit=9").json()["items"]
+    (hat,) = (item for item in items if item["sku"] == "hat")
+    assert (hat["title"], hat["price"], hat["url"]) == (title, None, None)
+    assert hat["image"] == "http://testserver/pictures/a.webp"

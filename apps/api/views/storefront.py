@@ -1,4 +1,3 @@
-from django.core.handlers.wsgi import get_bytes_from_wsgi
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from rest_framework.request import Request
@@ -15,7 +14,7 @@ from apps.recommend.engine import database_is_down, recent_engine
 class Complements(Call):
     @schema.complements
     def get(self, request: Request) -> Response:
-        asked = answers.question(get_bytes_from_wsgi(request.META, "QUERY_STRING", "").decode(errors="replace"))
+        asked = answers.question(request)
         if asked.shopper:
             self.need_secret_key("read a shopper's history")
         return Response(answers.complements_answer(self.engine, asked, gate=self.gate, site=site_of(request)))

@@ -57,7 +57,7 @@ class Cluster:
         try:
             fcntl.flock(start, fcntl.LOCK_EX)
             if not self._is_alive():
-                self._start()
+                self._start(start)
             self._wait_until_ready()
         finally:
             os.close(start)
@@ -90,12 +90,12 @@ class Cluster:
         except FileNotFoundError:
             return False
 
-    def _start(self) -> None:
+    def _start(self, start_lock: int) -> None:
         data = self.folder / "data"
         owner = self._owner()
         programs = self._programs(owner)
         if not data.exists():
-            self._initialise(programs, owner)
+            self._initialise(programs, owner, start_lock)
         # The lock has shown that no server lives, whatever process now has the number in these files.
         (data / "postmaster.pid").unlink(missing_ok=True)
         (self.socket_folder / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
@@ -140,7 +140,8 @@ class Cluster:
             os.chown(folder, user.pw_uid, user.pw_gid)
         return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 
-    def _initialise(self, programs: Path, owner: dict[str, Any]) -> None:
+    def _initialise(self, programs: Path, owner: dict[str, Any], start_lock: int) -> None:
+        """initdb holds the lock too, as it goes on writing if this process is killed."""
         draft = self._inside / "data.new"
         shutil.rmtree(draft, ignore_errors=True)
         locale = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
@@ -150,7 +151,7 @@ class Cluster:
             capture_output=True,
             text=True,
             cwd="/",
-            pass_fds=[self._descriptor],
+            pass_fds=[self._descriptor, start_lock],
             **owner,
         )
         if made.returncode:

@@ -40,7 +40,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
             yield from _figures(f"API beside a refresh, {asked.name}", Result.of_runs(results), (), (50, 25))
         assert Job.objects.get(pk=job.pk).state == Job.State.RUNNING, "The refresh ended before the load did."
         cancel(job)
-        web = [one for one in server.process.children(recursive=True) if "web" in one.cmdline()]
+        web = next(one for one in server.process.children() if "web" in one.cmdline()).children()
         yield Figure("Private memory of a web process", max(map(private_megabytes, web)), "MB", 500, 300)
 
 

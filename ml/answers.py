@@ -71,9 +71,9 @@ class Answers:
 
     def warm_up(self) -> None:
         """Does what the first list after a change would have to wait for."""
-        if len(self.rules.catalog) and "_ranked_ahead" not in vars(self):
+        if len(self.rules.catalog):
             first = np.zeros(1, np.intp)
-            self.rank(Query(first, first, first), self.rules.sieve(first))
+            self.lister(query := Query(first, first, first)).order(self.rank(query, self.rules.sieve(first)))
             self._ranked_ahead(0)
 
     def lister(self, query: Query) -> Lister:

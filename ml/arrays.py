@@ -19,25 +19,17 @@ def as_rows(values: Iterable[int]) -> Rows:
     return np.fromiter(values, np.intp)
 
 
-def sortable(values: Floats) -> Codes:
-    """Integers that rise as the values, in 32 bits, fall. Joined with other keys, they sort several times faster."""
-    bits = (0 - values.astype(np.float32, copy=False)).view(np.int32)
-    return (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
-
-
 def falling(scores: Floats) -> Rows:
     """All positions, highest score first, and the earlier first among equals."""
-    keys = (sortable(scores) << 32) + np.arange(len(scores))
-    keys.sort()
-    return keys & 0xFFFFFFFF
+    return (-scores).argsort(kind="stable")
 
 
 def best(scores: Floats, count: int) -> Rows:
     """Positions of the `count` highest scores, highest first, and the earlier first among equals."""
     if len(scores) <= 2 * count:
-        return np.argsort(-scores, kind="stable")[:count]
+        return falling(scores)[:count]
     top = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return top[np.argsort(-scores[top], kind="stable")[:count]]
+    return top[falling(scores[top])[:count]]
 
 
 def place_in_run(keys: Codes) -> Rows:

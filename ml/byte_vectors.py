@@ -11,11 +11,10 @@ import numpy as np
 from numba import types
 
 from ml.arrays import Arrays, Codes, Floats, Rows
-from ml.compiling import GRID, ROWS, VALUES, compiled, fetch, read
+from ml.compiling import GRID, LINE, ROWS, VALUES, compiled, fetch, read
 from ml.spilling import spilled
 
-LINE = 64  # bytes that the processor fetches at a time
-STEP = 32  # numbers that it multiplies at a time
+STEP = 32  # numbers that the processor multiplies at a time
 AHEAD = 6  # candidates
 PRODUCTS_A_BATCH = 16_384
 _FIRST = np.zeros(1, np.int64)

@@ -52,6 +52,7 @@ def _fetch(_: Any, array: Any, place: Any) -> tuple[Any, Any]:
 
 
 fetch: Any = intrinsic(_fetch)
+LINE = 64  # bytes that the processor fetches at a time
 
 ROWS, KEYS, VALUES, FLAGS = read(types.int64), read(types.int32), read(types.float32), read(types.boolean)
 TABLE = (ROWS, KEYS, VALUES)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Floats, Rows
+from ml.arrays import Floats, Rows
 from ml.blend.traits import GROUPINGS
 from ml.listing import Lister, Ranking
 from ml.recommender import Recommender
@@ -26,7 +26,7 @@ def collection_sieve(lister: Lister) -> Sieve:
     return lister.rules.collection_sieve(int(lister.query.anchors[0]), lister.sieve())
 
 
-def compose(recommender: Recommender, lister: Lister, ranking: Ranking, kept: Rows = NO_ROWS) -> Proposal:
+def compose(recommender: Recommender, lister: Lister, ranking: Ranking, kept: Rows) -> Proposal:
     """`ranking` holds only what passed `collection_sieve`. `kept` are members already chosen, valid together."""
     rules, anchor = lister.rules, int(lister.query.anchors[0])
     order, scores = lister.order(ranking)

@@ -1,4 +1,4 @@
-"""Every anchor's list and proposed collection, made at refresh so that coverage and comparisons are look-ups."""
+"""Every anchor's ranking, list and proposed collection, made at refresh so that most of what is asked is a look-up."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Mask, Rows
+from ml.arrays import NO_ROWS, Mask, Rows, grouped
 from ml.rules import Constraints, RuleSet
 
 
@@ -46,7 +46,6 @@ def _fitting(rules: RuleSet, anchors: Rows, products: Rows) -> Mask:
             continue
         colors, brands = catalog.colors[anchors[bound]].astype(np.int64), catalog.brand[anchors[bound]] + 1
         keys = (colors * constraints.same_color << 32) + brands * constraints.same_brand
-        order = np.argsort(keys)
-        for alike in np.split(bound[order], np.flatnonzero(np.diff(keys[order])) + 1):
+        for alike in map(bound.take, grouped(keys)):
             fitting[alike] = rules.fits_collection(int(anchors[alike[0]]), products[alike])
     return fitting

@@ -1,6 +1,5 @@
 """From a ranking to the list that a shopper sees: rules, pins, the approved collection, variety and the fallback."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -12,7 +11,7 @@ import numpy as np
 
 from ml.arrays import NO_ROWS, Floats, Rows, as_rows, best, falling
 from ml.curation import Curation
-from ml.kernels import variety
+from ml.kernels import variety, vectors
 from ml.rules import RuleSet
 from ml.sieve import Sieve
 from ml.source import Query
@@ -102,12 +101,9 @@ class Lister:
 
     def order(self, ranking: Ranking) -> tuple[Rows, Floats]:
         """The positions that the rules allow, best first, and every position's score once boosts have moved it."""
-        allowed = np.flatnonzero(self.rules.check(self.query.anchors, ranking.rows) == 0)
-        scores = ranking.scores
+        allowed = (self.rules.check(self.query.anchors, ranking.rows) == 0).nonzero()[0]
         lift = self.curation.lift(self.rules.catalog, self._anchors()[-1], ranking.rows)
-        if np.count_nonzero(lift):
-            centred = scores - scores.sum() / len(scores)
-            scores = scores + lift * (math.sqrt(centred @ centred / len(scores)) or 1)
+        scores = vectors.moved(np.ascontiguousarray(ranking.scores, np.float32), lift.astype(np.float32, copy=False))
         return allowed[falling(scores.take(allowed))], scores
 
     def _anchors(self) -> list[int]:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial, reduce
 
 import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Mask, Rows
 from ml.catalog import MOST_MEMBERS, Catalog
+from ml.kernels.rules import clashes
 from ml.sieve import Sieve
 from ml.tree import CACHED_BYTES, Relation, Tree
 
@@ -77,6 +78,7 @@ _GENDER, _AGE = np.divmod(np.arange(AUDIENCES), 3)
 _AUDIENCE_BLOCK = np.where(
     np.outer(_GENDER, _GENDER) == 2, Block.GENDER, np.where(np.outer(_AGE, _AGE) == 2, Block.AGE_GROUP, Block.NONE)
 ).astype(np.uint8)
+_OF_ONES_OWN = Block.SAME_STYLE.value, Block.SAME_PRODUCT.value
 _RELATION_BLOCK = np.zeros(len(Relation), np.uint8)
 _RELATION_BLOCK[[Relation.SAME, Relation.NESTED, Relation.NEVER]] = [
     Block.SAME_CATEGORY,
@@ -110,12 +112,11 @@ class RuleSet:
 
     def clash(self, product: int, others: Rows) -> Codes:
         """Why the others are not complementary to `product`, whatever their stock and hides."""
-        blocks = self.kind_blocks(int(self.kind[product]))[self.kind[others]]
+        by_kind, others = self.kind_blocks(int(self.kind[product])), np.ascontiguousarray(others, np.int64)
+        blocks = clashes(by_kind, self.kind, self.family, product, others, *_OF_ONES_OWN)
         for match in self.matches:
             if match.values[product] >= 0:
                 blocks[(blocks == 0) & match.fails(product, others)] = Block.ATTRIBUTE
-        blocks[self.family[others] == self.family[product]] = Block.SAME_STYLE
-        blocks[others == product] = Block.SAME_PRODUCT
         return blocks
 
     def complementary(self, a: Rows, b: Rows) -> Mask:
@@ -129,10 +130,8 @@ class RuleSet:
 
     def sieve(self, anchors: Rows, unwanted: Rows = NO_ROWS) -> Sieve:
         """A quick first pass for sources. Of the wanted it drops nothing that `check` allows, and leaves it styles."""
-        passes = np.ones(self.kinds + 1, bool)
-        for anchor in anchors.tolist():
-            passes[:-1] &= self.kind_blocks(int(self.kind[anchor])) == 0
-        passes[-1] = False
+        passes = np.zeros(self.kinds + 1, bool)
+        np.equal(reduce(np.maximum, map(self.kind_blocks, self.kind[anchors].tolist())), 0, out=passes[:-1])
         return Sieve(self._kind_on_show, passes, np.ascontiguousarray(unwanted, np.int64))
 
     def sieve_with_withheld(self, anchors: Rows) -> Sieve | None:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, Self, runtime_checkable
 
+import numpy as np
+
 from ml.arrays import NO_ROWS, Arrays, Floats, Rows
 from ml.sieve import Sieve
 from ml.snapshot import Snapshot
@@ -22,6 +24,10 @@ class Query:
     anchors: Rows
     viewed: Rows = field(default_factory=lambda: NO_ROWS)
     bought: Rows = field(default_factory=lambda: NO_ROWS)
+
+    def __post_init__(self) -> None:
+        """As the compiled loops take them."""
+        vars(self).update({name: np.ascontiguousarray(rows, np.int64) for name, rows in vars(self).items()})
 
     @property
     def personal(self) -> bool:

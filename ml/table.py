@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Rows, place_in_run, sortable
+from ml.arrays import Arrays, Floats, Rows, place_in_run
 from ml.compiling import scratch
 from ml.kernels import tables
 from ml.sieve import ANYTHING, Sieve
@@ -60,7 +60,7 @@ class Table:
             own = starts[first : first + _ROWS_A_SORT + 1]
             block, lengths = slice(own[0], own[-1]), np.diff(own)
             begins = (own[:-1] - own[0]).repeat(lengths)
-            keys = (np.arange(len(lengths)) << 32).repeat(lengths) + sortable(values[block])
+            keys = (np.arange(len(lengths)) << 32).repeat(lengths) + _sortable(values[block])
             keys = np.sort((keys << _PLACE_BITS) + np.arange(len(keys)) - begins)
             order = begins + (keys & (1 << _PLACE_BITS) - 1)
             columns[block], values[block] = columns[block][order], values[block][order]
@@ -88,16 +88,10 @@ class Table:
         at = self.starts[rows][owners] + place_in_run(owners)
         return self.columns[at], self.values[at]
 
-    def combined(self, rows: Rows, weights: Floats, size: int, depth: int = WHOLE, largest: bool = False) -> Entries:
-        """The weighted sum, or the largest, of the rows' first `depth` entries. `size` is the number of columns."""
-        if len(rows) == 0:
-            return Entries(self.columns[:0], self.values[:0], size)
-        if len(rows) == 1 and weights[0] == 1:
-            start, stop = self.starts[rows[0] : rows[0] + 2].tolist()
-            first = slice(start, min(stop, start + depth))
-            return Entries(self.columns[first], self.values[first], size)
+    def combined(self, rows: Rows, weights: Floats, size: int, depth: int = WHOLE) -> Entries:
+        """The weighted sum of the rows' first `depth` entries. `size` is the number of columns."""
         keys, values = tables.combine_rows(
-            self.starts, self.columns, self.values, _rows(rows), weights, depth, largest, scratch(size)
+            self.starts, self.columns, self.values, _rows(rows), weights, depth, False, scratch(size)
         )
         return Entries(keys, values, size)
 
@@ -112,6 +106,12 @@ class Table:
             vector.values,
             scratch(vector.size),
         )
+
+
+def _sortable(values: Floats) -> Rows:
+    """Integers that rise as the values, in 32 bits, fall. Joined with other keys, they sort several times faster."""
+    bits = (0 - values.astype(np.float32, copy=False)).view(np.int32)
+    return (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
 
 
 def _rows(rows: Rows) -> Rows:

@@ -62,7 +62,7 @@ class Call(APIView):
             raise exceptions.Throttled(wait, "This address has made too many calls with a publishable key.")
 
     def check_permissions(self, request: Request) -> None:
-        self.headers |= self.gate.cors_headers(request) if "HTTP_ORIGIN" in request.META else {}
+        self.headers |= self.gate.cors_headers(request)
         if request.method == "OPTIONS":
             return
         if request.auth is None:

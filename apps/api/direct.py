@@ -1,26 +1,23 @@
 """The usual call for complements, answered without Django's and DRF's handling, which take a sixth of its time.
 
-It only ever says yes. A call that would be refused, or that needs the database, is left to the view.
+It only ever says yes. A call that would be refused, that fails, or that needs the database is left to the view.
 """
 
 from contextlib import suppress
 
 import orjson
-from django.core.exceptions import DisallowedHost
-from django.db import Error
 from django.http import HttpRequest
 
 from apps.api import answers
 from apps.api.gate import allowance, bearer, gate_for
 from apps.api.keys import digest
 from apps.core.clients import address_of, site_of
-from apps.core.errors import Refused
 from apps.recommend.engine import recent_engine
 
 
 def complements(request: HttpRequest) -> tuple[dict[str, str], bytes] | None:
     """The answer's headers and body, or None."""
-    with suppress(Refused, DisallowedHost, Error):
+    with suppress(Exception):
         gate = gate_for(engine := recent_engine())
         key = gate.keys.get(digest(bearer(request) or ""))
         if (

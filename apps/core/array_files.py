@@ -46,7 +46,7 @@ def map_arrays(folder: Path, checksums: Collection[str], mode: Literal["r", "c"]
     paths = {checksum: folder / file_name(checksum) for checksum in checksums}
     mirror.bring(folder, [path.name for path in paths.values()])
     checked = _checked(folder)
-    if doubtful := [path for path in paths.values() if checked.get(path.name) != _standing(path)]:
+    if doubtful := [path for path in paths.values() if checked.get(path.name) != standing(path)]:
         _keep_checked(folder, checked | {path.name: _check(path) for path in doubtful})
     return {checksum: np.asarray(np.load(path, mode, allow_pickle=False)) for checksum, path in paths.items()}
 
@@ -60,20 +60,21 @@ def check_again(folder: Path) -> None:
 
 
 def _check(path: Path) -> list[int]:
-    standing = _standing(path)
+    before = standing(path)
     if _is_sound(path):
-        return standing
+        return before
     if settings.BUCKET:  # The original may be well.
         path.unlink(missing_ok=True)
         mirror.bring(path.parent, [path.name])
         if _is_sound(path):
-            return _standing(path)
+            return standing(path)
     raise Damaged(f"Its file {path.name} is damaged.")
 
 
-def _standing(path: Path) -> list[int]:
+def standing(path: Path) -> list[int]:
+    """Which file it is, its size, and when it was last written to and last changed in any way."""
     stat = path.stat()
-    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+    return [stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
 
 
 def _checked(folder: Path) -> dict[str, list[int]]:

@@ -11,6 +11,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
+from urllib3.exceptions import HTTPError
 
 from apps.core.errors import StorageFailed
 
@@ -60,5 +61,5 @@ class Bucket(S3Storage):
     def _failing_plainly(self) -> Iterator[None]:
         try:
             yield
-        except (BotoCoreError, ClientError, Boto3Error) as error:
+        except (BotoCoreError, ClientError, Boto3Error, HTTPError) as error:
             raise StorageFailed(f"The bucket {self.bucket_name} failed: {error}") from error

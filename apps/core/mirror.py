@@ -42,11 +42,15 @@ def bring(folder: Path, names: Collection[str]) -> None:
 
     def one(name: str) -> None:
         if not (folder / name).exists():
-            with (draft := folder / f"{name}.coming").open("wb") as file:
-                originals().download(_key(folder / name), file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.rename(folder / name)
+            draft = folder / f"{name}.coming"
+            try:
+                with draft.open("wb") as file:
+                    originals().download(_key(folder / name), file)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.rename(folder / name)
+            finally:
+                draft.unlink(missing_ok=True)
 
     if not is_here(folder, names):
         folder.mkdir(parents=True, exist_ok=True)

@@ -23,5 +23,4 @@ def undo(progress: Progress, edit_id: int) -> Result:
     assert progress.job.author
     with transaction.atomic():
         edit = revert(Edit.objects.get(pk=edit_id), progress.job.author)
-        progress.confirm()
-    return {"summary": edit.summary, "url": reverse("history")}
+        return progress.confirm({"summary": edit.summary, "url": reverse("history")})

@@ -24,8 +24,7 @@ def import_upload(progress: Progress, upload: int, delist: int, pictures: bool) 
         if pictures:
             enqueue("fetch-pictures")
         enqueue("refresh", author=progress.job.author)
-        progress.confirm()
-    return {"summary": report.summary, "url": reverse("upload", args=[upload])}
+        return progress.confirm({"summary": report.summary, "url": reverse("upload", args=[upload])})
 
 
 @job("import-feed", title="Import a feed")

@@ -27,6 +27,7 @@ class Job(models.Model):
 
     state = models.TextField(choices=State, default=State.WAITING, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
+    cut_off = models.PositiveSmallIntegerField(default=0, db_default=0)  # of those attempts; the others gave way
     stopping = models.BooleanField(default=False)  # someone cancelled it, and it has not noticed yet
     share = models.FloatField(default=0)
     step = models.TextField(default="")

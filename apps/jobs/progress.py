@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import Error, connection
 from django.db.models import QuerySet
@@ -36,10 +37,14 @@ class Progress:
         if self._watcher:
             self._watcher(self.share, step)
 
-    def confirm(self) -> None:
-        """Call last in the transaction that publishes. Until it commits, nobody can cancel or replace this attempt."""
-        if not self.own_row().filter(stopping=False).select_for_update().exists():
+    def confirm(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Call last in the transaction that publishes. Until it commits, nobody can cancel or replace this attempt.
+
+        From then on the job counts as done, even if its worker dies. With an empty result it has more to do.
+        """
+        if not self.own_row().filter(stopping=False).update(result=result):
             raise Stopped
+        return result
 
     def own_row(self) -> QuerySet[Job]:
         """The job's row, for as long as this attempt is the current one."""

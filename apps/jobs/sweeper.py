@@ -48,12 +48,16 @@ def _is_connected(job: Job) -> bool:
 
 def _recover(job: Job) -> None:
     log.warning("%s was cut off in attempt %d.", job, job.attempt)
-    if job.stopping:
+    job.cut_off += 1
+    if job.result:
+        job.share = 1
+        _end(job, Job.State.DONE)
+    elif job.stopping:
         _end(job, Job.State.CANCELLED)
     elif job.by_command:
         _end(job, Job.State.FAILED, "The command that ran it was cut off. Run it again.")
-    elif job.attempt >= ATTEMPTS:
-        _end(job, Job.State.FAILED, f"It was cut off {job.attempt} times. The machine may be short of memory.")
+    elif job.cut_off >= ATTEMPTS:
+        _end(job, Job.State.FAILED, f"It was cut off {job.cut_off} times. The machine may be short of memory.")
     else:
         job.state, job.share, job.step, job.started = Job.State.WAITING, 0, "It was cut off, and starts again", None
         _resend(job)

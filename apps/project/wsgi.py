@@ -26,15 +26,14 @@ _one_list_at_a_time = threading.Lock()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    if environ["PATH_INFO"] != "/api/v1/complements":
-        return _through_django(environ, start_response)
-    with _one_list_at_a_time:
-        began = time.perf_counter()
-        if not (answer := direct.complements(WSGIRequest(environ))):
-            return _through_django(environ, start_response)
-        _direct_seconds.observe(time.perf_counter() - began)
-        start_response("200 OK", [*answer[0].items(), *STOREFRONT_HEADERS.items()])
-        return [answer[1]]
+    if environ["PATH_INFO"] == "/api/v1/complements":
+        with _one_list_at_a_time:
+            began, answer = time.perf_counter(), direct.complements(WSGIRequest(environ))
+        if answer:
+            _direct_seconds.observe(time.perf_counter() - began)
+            start_response("200 OK", [*answer[0].items(), *STOREFRONT_HEADERS.items()])
+            return [answer[1]]
+    return _through_django(environ, start_response)
 
 
 def _through_django(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -107,19 +107,13 @@ def recent_engine() -> Engine:
 
 
 def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) -> None:
-    """Keep up in a thread, so that no request waits for a release to load or for a database that is down.
+    """`catch_up` in a thread, so that no request waits for a release to load or for a database that is down."""
 
-    `warm` is called before the storefront gets an engine, and `then` after.
-    """
-
-    def catch_up(turn: int = 1) -> None:
+    def take_turn(turn: int = 1) -> None:
         try:
             if turn % TURNS_A_LOOK_AT_FILES == 0:
                 _leave_damaged_release()
-            (now := engine()).answers.warm_up()
-            warm(now.shelf)
-            _keeper.warm = now
-            then(now)
+            catch_up(warm, then)
         except Error as error:
             _lose_database(error)
         except Exception:
@@ -129,12 +123,23 @@ def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) ->
     def for_ever() -> None:
         for turn in count():
             time.sleep(POLL_SECONDS)
-            catch_up(turn)
+            take_turn(turn)
 
-    catch_up()
+    take_turn()
     connection.close()
     _keeper.followed = True
     threading.Thread(target=for_ever, daemon=True).start()
+
+
+def catch_up(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) -> None:
+    """`warm` is called before the storefront gets a new engine, and `then` after."""
+    if (now := engine()) is not _keeper.warm:
+        try:
+            now.answers.warm_up()
+            warm(now.shelf)
+        finally:  # A cold engine is better than one that misses a hide or a revoked key.
+            _keeper.warm = now
+    then(now)
 
 
 def _leave_damaged_release() -> None:

@@ -14,6 +14,7 @@ from apps.core.errors import Refused
 from apps.core.locks import Lock, held
 from apps.core.models import Shop
 from apps.jobs.courtesy import Courteous
+from apps.jobs.kinds import Result
 from apps.jobs.progress import Progress
 from apps.jobs.queue import enqueue
 from apps.refresh import gate
@@ -39,32 +40,33 @@ from ml.training import Effort, train
 QUICK_ANCHORS = 10_000  # a large shop's first release digests its best sellers only, and answers for all
 
 
-def refresh(progress: Progress, *, quick: bool = False, seconds: int | None = None, epochs: int = 0) -> Release:
+def refresh(progress: Progress, *, quick: bool = False, seconds: int | None = None, epochs: int = 0) -> Result:
     """A shop without a release gets a quick one first. With `quick` that is all."""
     wait = partial(Courteous(progress, to="help"), 0, "Waiting for another refresh")
     with held(Lock.REFRESH, meanwhile=wait), crew_for(progress.job) as crew:
         progress(0, "Reading the shop")
+        prune()  # What a refresh that died left behind may take the room that this one needs.
         read_at = timezone.now().isoformat()
         shelf, snapshot = read_snapshot()
         if not len(shelf):
             raise Refused("There are no products yet. Import a products file first.")
         if learn_rules(snapshot, shelf):
             shelf, snapshot = _with_new_rules(shelf, snapshot)
-        make = partial(_release, progress, crew, shelf, {"snapshot_at": read_at, "insights": insights(snapshot)})
+        make = partial(_release, crew, shelf, {"snapshot_at": read_at, "insights": insights(snapshot)})
 
         first = quick or not live.serving(shelf)
         early, encoding, full = Stage(progress, 0.02).parts([1, 0, 0] if quick else [first, 1.5, 7])
         if first:
-            release = make(snapshot, quick_effort(snapshot), early, [])
+            result = _enter(make(snapshot, quick_effort(snapshot), early, []), shelf, progress, last=quick)
         if not quick:
             encoded = encode(shelf, snapshot.content, ENCODING_SECONDS, encoding, crew)
             snapshot = replace(snapshot, content=encoded.content)
             effort = full_effort(snapshot, stamp=Shop.get().train_stamp, most_seconds=seconds, epochs=epochs)
-            release = make(snapshot, effort, full, encoded.notes)
+            result = _enter(make(snapshot, effort, full, encoded.notes), shelf, progress, last=True)
             if encoded.unfinished and not progress.job.by_command:
                 enqueue("encode")
         prune()
-    return release
+    return result
 
 
 def _with_new_rules(shelf: Shelf, snapshot: Snapshot) -> tuple[Shelf, Snapshot]:
@@ -74,7 +76,6 @@ def _with_new_rules(shelf: Shelf, snapshot: Snapshot) -> tuple[Shelf, Snapshot]:
 
 
 def _release(
-    progress: Progress,
     crew: Crew,
     shelf: Shelf,
     report: dict[str, Any],
@@ -100,13 +101,18 @@ def _release(
     folder = folders.write(contents, partial(gate.probe, rules=snapshot.rules))
     report = report | learned | {"data": _counts(snapshot), "reach": digest.reach(anchors, snapshot.catalog.for_sale)}
     report |= {"notes": notes, "parts": crew.who_did_what(), "seconds": round(time.monotonic() - began, 1)}
-    with transaction.atomic():
-        release = _decide(Release(folder=folder, quick=quick, report=report), shelf)
-        progress.confirm()
-    return release
+    return Release(folder=folder, quick=quick, report=report)
 
 
-def _decide(release: Release, shelf: Shelf) -> Release:
+@transaction.atomic
+def _enter(release: Release, shelf: Shelf, progress: Progress, *, last: bool) -> Result:
+    _decide(release, shelf)
+    summary = f"{release} is live." if release.state == Release.State.LIVE else f"{release} is not live. {release.note}"
+    result = {"summary": summary, "url": f"/releases/{release.pk}/", "release": release.pk}
+    return progress.confirm(result if last else {})
+
+
+def _decide(release: Release, shelf: Shelf) -> None:
     """People's settings hold back no release of a shop that has nothing else to serve."""
     shop, serving = Shop.get(), live.serving(shelf)
     release.state = Release.State.WAITING
@@ -121,7 +127,6 @@ def _decide(release: Release, shelf: Shelf) -> Release:
         live.publish(release, None)
     elif release.state == Release.State.WAITING and shop.releases_need_study:
         open_release_study(release)
-    return release
 
 
 def _counts(snapshot: Snapshot) -> dict[str, int]:

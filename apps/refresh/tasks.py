@@ -12,9 +12,7 @@ from apps.releases.models import Release
 def refresh(progress: Progress, quick: bool = False, seconds: int | None = None, epochs: int = 0) -> Result:
     from apps.refresh.refreshing import refresh
 
-    release = refresh(progress, quick=quick, seconds=seconds, epochs=epochs)
-    summary = f"{release} is live." if release.state == Release.State.LIVE else f"{release} is not live. {release.note}"
-    return {"summary": summary, "url": f"/releases/{release.pk}/", "release": release.pk}
+    return refresh(progress, quick=quick, seconds=seconds, epochs=epochs)
 
 
 @job("encode", title="Encode texts and pictures", training=True)

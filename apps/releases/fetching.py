@@ -8,7 +8,6 @@ from contextlib import suppress
 from django.db import Error, connection
 
 from apps.core.changes import announce
-from apps.core.errors import StorageFailed, is_disk_full
 from apps.core.models import Topic
 from apps.jobs.queue import enqueue
 from apps.releases import folders
@@ -35,12 +34,12 @@ def _fetch(release: Release) -> None:
     """Until it is here, or no longer wanted. The announcement then makes this process look again."""
     while True:
         try:
-            if Release.objects.filter(pk=release.pk).exists():
+            if Release.objects.filter(pk=release.pk, state=Release.State.LIVE).exists():
                 folders.read(release.folder)
             announce(Topic.RELEASE)
             break
-        except (folders.Unreadable, StorageFailed, Error) as error:
-            if isinstance(error, folders.Unreadable) and not is_disk_full(error):
+        except Exception as error:
+            if folders.is_damage(error):
                 logger.error("%s is passed over. %s", release, error)
                 with suppress(Error):
                     enqueue("refresh")

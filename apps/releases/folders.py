@@ -16,7 +16,7 @@ from django.conf import settings
 
 from apps.core import mirror
 from apps.core.array_files import Damaged, file_name, map_arrays, write_array
-from apps.core.errors import Refused
+from apps.core.errors import Refused, is_disk_full
 from ml.arrays import Arrays, nest, unnest
 from ml.digest import Digest
 from ml.recommender import Recommender
@@ -27,6 +27,11 @@ MANIFEST = "manifest.json"
 
 class Unreadable(Refused):
     pass
+
+
+def is_damage(error: Exception) -> bool:
+    """As against a fault that will pass."""
+    return isinstance(error, Unreadable) and not is_disk_full(error)
 
 
 @dataclass(frozen=True)

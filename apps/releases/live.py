@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 from django.utils import timezone
 
 from apps.catalog.shelf import Shelf
+from apps.core.array_files import standing
 from apps.core.edits import editing
-from apps.core.errors import StorageFailed, is_disk_full
+from apps.core.errors import StorageFailed
 from apps.core.models import Edit, Topic, User
 from apps.releases import fetching, folders
 from apps.releases.models import Release
@@ -23,27 +24,22 @@ logger = logging.getLogger(__name__)
 class Loaded:
     id: int
     contents: folders.Contents
-    files: Mapping[Path, tuple[int, ...]] = field(default_factory=dict)  # as they stood when they were mapped
+    files: Mapping[Path, list[int]]  # as they stood when they were mapped
 
     def was_written_over(self) -> bool:
         """A file that was removed or replaced stays mapped as it was, but a write to it shows in memory at once."""
-        for path, (inode, *rest) in self.files.items():
+        for path, then in self.files.items():
             with suppress(FileNotFoundError):
-                if (now := _standing(path))[0] == inode and list(now[1:]) != rest:
+                if (now := standing(path))[0] == then[0] and now[1:3] != then[1:3]:
                     return True
         return False
-
-
-def _standing(path: Path) -> tuple[int, ...]:
-    stat = path.stat()
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
 def load(release: Release, shelf: Shelf) -> Loaded:
     contents = folders.read(release.folder)
     _check_catalog(contents.skus, shelf)
     files = (folders.releases_folder() / release.folder).glob("*.npy")
-    return Loaded(release.pk, contents, {path: _standing(path) for path in files})
+    return Loaded(release.pk, contents, {path: standing(path) for path in files})
 
 
 def check(release: Release, shelf: Shelf) -> None:
@@ -69,7 +65,7 @@ def load_live(shelf: Shelf, loaded: Loaded | None) -> Loaded | None:
             if may_wait or folders.is_here(release.folder):
                 return load(release, shelf)
         except (folders.Unreadable, StorageFailed) as error:
-            if isinstance(error, folders.Unreadable) and not is_disk_full(error):
+            if folders.is_damage(error):
                 logger.error("%s is passed over. %s", release, error)
                 continue
             logger.error("%s is passed over for now. %s", release, error)

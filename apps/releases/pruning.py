@@ -4,26 +4,30 @@ import shutil
 import time
 from contextlib import suppress
 
+from django.db import transaction
 from django.db.models import ProtectedError
 
 from apps.core import mirror
 from apps.core.errors import StorageFailed
+from apps.core.locks import Lock, hold_until_commit
 from apps.releases.folders import releases_folder
 from apps.releases.models import Release
 
 KEPT = 5  # of those that have been live, and as many of those that never were
-YOUNG_SECONDS = 3600
+YOUNG_SECONDS = 24 * 3600
 
 
 def prune() -> None:
     """Call while no other refresh runs, as a folder without a row is taken for the remains of one that died."""
-    for kind, newest in (({"published__isnull": False}, "-published"), ({"published": None}, "-id")):
-        for release in Release.objects.filter(**kind).exclude(state=Release.State.LIVE).order_by(newest)[KEPT:]:
-            with suppress(ProtectedError):
-                release.delete()
+    with transaction.atomic():
+        hold_until_commit(Lock.EDITS)  # so that nobody makes one of them live meanwhile
+        for kind, newest in (({"published__isnull": False}, "-published"), ({"published": None}, "-id")):
+            for release in Release.objects.filter(**kind).exclude(state=Release.State.LIVE).order_by(newest)[KEPT:]:
+                with suppress(ProtectedError):
+                    release.delete()
     kept = set(Release.objects.values_list("folder", flat=True))
     with suppress(StorageFailed):  # The next refresh removes them.
-        for folder in {*releases_folder().iterdir(), *mirror.stored_folders(releases_folder())}:
+        for folder in {*releases_folder().glob("*"), *mirror.stored_folders(releases_folder())}:
             if folder.name not in kept:
                 mirror.remove(folder)
 

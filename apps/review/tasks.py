@@ -19,5 +19,5 @@ def approve(progress: Progress, anchor_ids: list[int], release_id: int) -> Resul
     assert progress.job.author
     with transaction.atomic():
         edit = approve_all(progress.job.author, collections)
-        progress.confirm()
-    return {"summary": f"{edit.summary}. History can undo it.", "url": reverse("collections") + "?status=approved"}
+        url = reverse("collections") + "?status=approved"
+        return progress.confirm({"summary": f"{edit.summary}. History can undo it.", "url": url})

@@ -33,8 +33,7 @@ def end_study(progress: Progress, study_id: int) -> Result:
     study = Study.objects.get(pk=study_id)
     with transaction.atomic():
         ending.end(study)
-        progress.confirm()
-    return {"summary": study.verdict, "url": reverse("study", args=[study.pk])}
+        return progress.confirm({"summary": study.verdict, "url": reverse("study", args=[study.pk])})
 
 
 @job("simulate-labels", title="Simulate a validator")

@@ -84,11 +84,10 @@ class Blend:
         """
         raw = self.pool.raw(query, rows)
         given = inputs(raw, self.scale, len(self.pool.sources), compared)
-        peers, sums = given[: compared or None], self.ranker.sums(given)
+        sums = self.ranker.sums(given)
 
         def reasons(shown: Rows) -> Codes:
-            theirs, usual = given.take(shown, 0), np.full(len(peers), 1 / (len(peers) or 1), np.float32) @ peers
-            return self._explainer(raw.take(shown, 0), self.ranker.slopes(sums.take(shown, 0)) * (theirs - usual))
+            return self._explainer(raw.take(shown, 0), self.ranker.moves(given, sums, shown, compared))
 
         # Personal lists differ from each other by themselves.
         return self.ranker.scores(sums) - (0 if query.personal else self.damping.take(rows)), reasons, given

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from numba import types
 
-from ml.arrays import Arrays, Floats
-from ml.compiling import NUMBER, VALUES, compiled, read
+from ml.arrays import Arrays, Floats, Rows
+from ml.compiling import GRID, NUMBER, ROWS, VALUES, compiled, read
 
 _LOG_2, _SERIES = np.float32(math.log(2)), tuple(np.float32(2 / n) for n in (1, 3, 5, 7))
 
@@ -92,13 +92,19 @@ class Network:
     def scores(self, sums: Floats) -> Floats:
         return _scores(sums, self.bias, self.out, float(self.offset))
 
-    def slopes(self, sums: Floats) -> Floats:
-        """How much each input moves each candidate's score, where the candidate stands."""
-        return _pulls(sums, self.bias, self.out) @ self._weights.T
+    def moves(self, inputs: Floats, sums: Floats, shown: Rows, compared: int = 0) -> Floats:
+        """How far each input lifts some candidates above the usual one: its slope where they stand, times its lead."""
+        slopes = _pulls(sums, shown, self.bias, self.out) @ self._by_unit
+        _times_lead(slopes, inputs, shown, compared or len(inputs))
+        return slopes
+
+    @cached_property
+    def _by_unit(self) -> Floats:
+        return np.vstack([self.hidden, self.direct])
 
     @cached_property
     def _weights(self) -> Floats:
-        return np.ascontiguousarray(np.vstack([self.hidden, self.direct]).T)
+        return np.ascontiguousarray(self._by_unit.T)
 
 
 @compiled(read(types.float32, 2), VALUES, VALUES, types.float32, dense=True)
@@ -112,10 +118,23 @@ def _scores(sums: Floats, bias: Floats, out: Floats, offset: float) -> Floats:
     return scores
 
 
-@compiled(read(types.float32, 2), VALUES, VALUES, dense=True)
-def _pulls(sums: Floats, bias: Floats, out: Floats) -> Floats:
-    pulls = np.ones(sums.shape, np.float32)
-    for place in range(len(sums)):
+@compiled(read(types.float32, 2), ROWS, VALUES, VALUES, dense=True)
+def _pulls(sums: Floats, shown: Rows, bias: Floats, out: Floats) -> Floats:
+    pulls = np.ones((len(shown), sums.shape[1]), np.float32)
+    for place, candidate in enumerate(shown):
+        if not 0 <= candidate < len(sums):
+            raise IndexError
         for unit in range(len(bias)):
-            pulls[place, unit] = out[unit] if sums[place, unit] + bias[unit] > 0 else 0
+            pulls[place, unit] = out[unit] * np.float32(sums[candidate, unit] + bias[unit] > 0)
     return pulls
+
+
+@compiled(GRID, read(types.float32, 2), ROWS, NUMBER, dense=True)
+def _times_lead(slopes: Floats, inputs: Floats, shown: Rows, compared: int) -> None:
+    usual, share = np.zeros(inputs.shape[1], np.float32), np.float32(1 / max(compared, 1))
+    for candidate in range(min(compared, len(inputs))):
+        for at in range(len(usual)):
+            usual[at] += inputs[candidate, at] * share
+    for place, candidate in enumerate(shown):
+        for at in range(len(usual)):
+            slopes[place, at] *= inputs[candidate, at] - usual[at]

@@ -9,8 +9,8 @@ from numba import types
 
 from ml.arrays import Codes, Floats, Rows
 from ml.compiling import KEYS, ROWS, VALUES, compiled, read
+from ml.listing import Origin
 
-NOTHING_IN_PARTICULAR = "More from the shop"
 _NUMBER_BITS = 6
 
 
@@ -114,6 +114,6 @@ def say(code: int) -> str:
     """A code is a reason's number, or 0 for none, with its count above that."""
     count, number = divmod(code, 1 << _NUMBER_BITS)
     if not number:
-        return NOTHING_IN_PARTICULAR
+        return Origin.FALLBACK.value
     reason = REASONS[number - 1]
     return reason.for_one if count == 1 else reason.words.format(n=f"{count:,}")

@@ -7,18 +7,21 @@ from numba import types
 from numba.typed import List
 
 from ml.arrays import Floats, Rows
-from ml.compiling import GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, fetch
+from ml.compiling import GRID, KEYS, LINE, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, fetch
 from ml.kernels.choosing import heaviest
 
+_FETCHED = 96  # of a row's entries; the processor foresees the rest
 
-@compiled(*TABLE, ROWS)
-def _fetch_rows(starts: Rows, columns: Rows, values: Floats, rows: Rows) -> None:
+
+@compiled(*TABLE, ROWS, NUMBER)
+def _fetch_rows(starts: Rows, columns: Rows, values: Floats, rows: Rows, depth: int) -> None:
     """So that the waits for scattered rows overlap."""
     for row in rows:
         fetch(starts, row)
     for row in rows:
-        fetch(columns, starts[row])
-        fetch(values, starts[row])
+        for at in range(starts[row], min(starts[row + 1], starts[row] + depth, starts[row] + _FETCHED), LINE // 4):
+            fetch(columns, at)
+            fetch(values, at)
 
 
 @compiled(*TABLE, ROWS, VALUES, NUMBER, types.boolean, SPACE)
@@ -26,7 +29,7 @@ def combine_rows(
     starts: Rows, columns: Rows, values: Floats, rows: Rows, weights: Floats, depth: int, largest: bool, space: Floats
 ) -> tuple[Rows, Floats]:
     """The distinct columns among each row's first `depth` entries, with their weighted sums or their largest."""
-    _fetch_rows(starts, columns, values, rows)
+    _fetch_rows(starts, columns, values, rows, depth)
     room = 0
     for row in rows:
         room += min(starts[row + 1] - starts[row], depth)
@@ -113,7 +116,7 @@ def row_products(
     """Each row's dot product with a sparse vector."""
     for at, key in enumerate(keys):
         space[key] += weights[at]
-    _fetch_rows(starts, columns, values, rows)
+    _fetch_rows(starts, columns, values, rows, _FETCHED)
     found = np.empty(len(rows), np.float32)
     for place, row in enumerate(rows):
         total = np.float32(0)

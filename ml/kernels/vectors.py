@@ -4,10 +4,9 @@ import numpy as np
 from numba import types
 
 from ml.arrays import Floats, Rows
-from ml.compiling import ROWS, VALUES, compiled, fetch, read
+from ml.compiling import LINE, ROWS, VALUES, compiled, fetch, read
 
 _MATRIX = read(types.float32, 2)
-_A_LINE = 16  # numbers that the processor fetches at a time
 
 
 @compiled(_MATRIX, ROWS, VALUES, dense=True)
@@ -16,7 +15,7 @@ def weighted_mean(vectors: Floats, rows: Rows, weights: Floats) -> Floats:
     for row in rows:
         if not 0 <= row < len(vectors):
             raise IndexError
-        for at in range(0, width, _A_LINE):
+        for at in range(0, width, LINE // 4):
             fetch(vectors, row * width + at)
     mean = np.zeros(width, np.float32)
     for number, row in enumerate(rows):
@@ -24,3 +23,20 @@ def weighted_mean(vectors: Floats, rows: Rows, weights: Floats) -> Floats:
         for at in range(width):
             mean[at] += weight * vectors[row, at]
     return mean
+
+
+@compiled(VALUES, VALUES)
+def moved(scores: Floats, by: Floats) -> Floats:
+    """`by` is in standard deviations of the scores."""
+    return scores + by * np.float32((scores.std() if len(scores) else 0) or 1)
+
+
+@compiled(_MATRIX, ROWS, ROWS, ROWS)
+def visit(vectors: Floats, viewed: Rows, anchors: Rows, bought: Rows) -> tuple[Floats, Floats]:
+    """The vectors of the views and the anchors. Then the means of those, of the anchors alone, and of the purchases."""
+    seen, means = np.concatenate((viewed, anchors)), np.empty((3, vectors.shape[1]), np.float32)
+    evenly = np.ones(len(seen) + len(bought), np.float32)
+    means[0] = weighted_mean(vectors, seen, evenly)
+    means[1] = weighted_mean(vectors, anchors, evenly)
+    means[2] = weighted_mean(vectors, bought, evenly)
+    return vectors[seen], means

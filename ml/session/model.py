@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows
+from ml.kernels.vectors import visit
 from ml.sieve import Sieve
 from ml.source import VIEWS, Query
 from ml.sources.habits import Multiplying
@@ -37,16 +38,8 @@ class SessionModel(Multiplying):
 
     def wish(self, query: Query) -> Floats:
         """The vector that candidates are multiplied by. A cart's anchor is the mean of its products."""
-        seen = self.vectors.take(np.concatenate((query.viewed[-VIEWS:], query.anchors)), 0)
-        inputs = np.zeros((3, seen.shape[1]), np.float32)
-        inputs[0], inputs[1] = _mean(seen), _mean(seen[-len(query.anchors) :])
+        seen, inputs = visit(self.vectors, query.viewed[-VIEWS:], query.anchors, query.bought[-PURCHASES:])
         gates = np.tanh(seen @ self.item_gate + (inputs[:2].ravel() @ self.context_gate + self.gate_bias))
         inputs[0] = ((gates + 1) @ self.attention) @ seen
-        if len(query.bought):
-            inputs[2] = _mean(self.vectors.take(query.bought[-PURCHASES:], 0))
         h = np.tanh((inputs[: len(self.layers), None] @ self.layers)[:, 0] + self.biases)
         return h[0] + h[1] + h[2] if len(h) == 3 else h[0] * h[1]  # equation 2, or 1
-
-
-def _mean(vectors: Floats) -> Floats:
-    return vectors[0] if len(vectors) == 1 else np.add.reduce(vectors) / len(vectors)

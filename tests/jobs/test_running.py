@@ -25,8 +25,10 @@ def rename(progress, name, meanwhile=None):
         Job.objects.filter(pk=progress.job.pk).update(**meanwhile)
     with transaction.atomic():
         Shop.objects.update_or_create(id=1, defaults={"name": Shop.get().name + name})
-        progress.confirm()
-    return {"summary": name}
+        result = progress.confirm({"summary": name})
+    if name == "and die":
+        raise SystemExit
+    return result
 
 
 @job("endless", title="Go on for ever")
@@ -105,8 +107,23 @@ def test_a_running_job_shows_progress_outlives_the_sweeper_and_stops_when_cancel
     assert stored(job).state == "cancelled"
 
 
+def test_a_job_whose_worker_dies_just_after_its_commit_is_done_and_not_run_again():
+    job = enqueue("rename", name="and die")
+    with pytest.raises(SystemExit):
+        run_waiting(job.pk)
+    assert Job.objects.filter(state="running").update(heard=timezone.now() - timedelta(minutes=1))
+    sweeper.sweep()
+    assert (stored(job).state, stored(job).result) == ("done", {"summary": "and die"})
+
+
+def test_attempts_that_gave_way_do_not_count_against_a_job():
+    job = running(silent_for=60, attempt=5)
+    sweeper.sweep()
+    assert stored(job).state == "waiting"
+
+
 def test_the_sweeper_restarts_a_dead_job_but_not_for_ever():
-    fresh, dead, hopeless = running(silent_for=0), running(silent_for=60), running(silent_for=60, attempt=3)
+    fresh, dead, hopeless = running(silent_for=0), running(silent_for=60), running(silent_for=60, cut_off=2)
     command = running(silent_for=60, by_command=True)
     sweeper.sweep()
     assert [stored(job).state for job in (fresh, dead, hopeless, command)] == ["running", "waiting", "failed", "failed"]

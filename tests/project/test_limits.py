@@ -4,6 +4,7 @@ import gzip
 import http.client
 import io
 import json
+import os
 import shutil
 import zipfile
 from http.cookies import SimpleCookie
@@ -52,10 +53,20 @@ def claiming(size, *names):
     return packed.getvalue()
 
 
+def listing(count):
+    """A zip whose table of contents names one file so many times."""
+    packed = claiming(1, "a")
+    start, end = packed.index(b"PK\x01\x02"), packed.index(b"PK\x05\x06")
+    contents = packed[start:end] * count
+    return packed[:start] + contents + packed[end : end + 12] + len(contents).to_bytes(4, "little") + packed[end + 16 :]
+
+
 def test_a_file_or_a_row_past_a_limit_gets_a_sentence_with_the_limit(capped):
     (files := capped.folder / "files").mkdir()
     (files / "images").mkdir()
     hollow(files / "long.csv", limits.FILE_BYTES + 1)
+    (files / "log.csv").write_text("time,shopper,type,sku\n" + "2026-01-01,ann,view,A\n" * 100_000)
+    os.truncate(files / "log.csv", limits.LOG_BYTES + 1)
     hollow(files / "images" / "heavy.png", 2 * CAP)
     (files / "images" / "wide.png").write_bytes(picture((9000, 9000), "1"))
     row, many = "sku,title,category,tags,image\nA,Hat,,,\n{},Cap,{},{},{}".format, ";".join(map(str, range(2501)))
@@ -63,7 +74,10 @@ def test_a_file_or_a_row_past_a_limit_gets_a_sentence_with_the_limit(capped):
         "bomb.csv.gz": gzip.compress(bytes(limits.MB)) * 1025,
         "bomb.zip": claiming(limits.FILE_BYTES + 1, "products.csv"),
         "bomb.xlsx": claiming(limits.WORKBOOK_BYTES + 1, "xl/sharedStrings.xml", "[Content_Types].xml"),
+        "files.zip": listing(limits.PACKED_FILES + 1),
         "rows.csv.gz": gzip.compress(b"sku,title\n") + gzip.compress(b",\n" * 1_000_000) * 51,
+        "cells.csv.gz": gzip.compress(",".join(["sku,title", *map(str, range(998))]).encode())
+        + gzip.compress((b"\nA" + b"," * 999) * 1000) * 251,
         "columns.csv": "sku,title" + ",x" * 400_000,
         "cell.csv": row("B", "", "x" * 2_000_000, ""),
         "name.csv": row("B" * 256, "", "", ""),
@@ -83,6 +97,9 @@ def test_a_file_or_a_row_past_a_limit_gets_a_sentence_with_the_limit(capped):
         "bomb.zip": "unpacks to more than 1,024 MB",
         "bomb.xlsx": "unpacks to more than 400 MB",
         "rows.csv.gz": "more than 50,000,000 rows",
+        "cells.csv.gz": "250,000,000 cells",
+        "log.csv": "holds more than 16,384 MB",
+        "files.zip": "more than 500,000 files",
         "columns.csv": "more than 1,000 columns",
         "cell.csv": "longer than 1,000,000 characters",
         "name.csv": "longer than 255 characters",

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from apps.exchange.importing import import_files
 from apps.project.cli import main
-from apps.recommend.engine import POLL_SECONDS, engine, recent_engine
+from apps.recommend.engine import POLL_SECONDS, catch_up, engine, recent_engine
 from tests.tiny_shop import complements_of, run_refresh
 
 
@@ -81,3 +81,11 @@ def test_a_product_that_sells_out_leaves_and_returns_without_a_refresh(learned, 
     assert before[0] not in complements_of("Alven-Tap")
     bring(f"sku,title,in_stock\n{before[0]},Back,yes")
     assert complements_of("Alven-Tap") == before
+
+
+def test_the_storefront_gets_a_change_even_if_it_cannot_be_made_ready_ahead(learned, bring):
+    catch_up(len, id)
+    bring("sku,title\nnew,Tap")
+    with pytest.raises(ZeroDivisionError):
+        catch_up(lambda shelf: 1 / 0, id)
+    assert "new" in recent_engine().shelf.rows_by_sku

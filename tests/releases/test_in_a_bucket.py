@@ -4,11 +4,14 @@ import os
 import shutil
 import zipfile
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from urllib3.exceptions import SSLError
 
+from apps.core.errors import StorageFailed
 from apps.project.backup_files import read_files, write_files
 from apps.releases import fetching, folders, pruning
 from apps.releases.models import Release
@@ -46,6 +49,21 @@ def test_with_the_bucket_down_a_copy_serves_until_the_live_release_can_be_fetche
         assert f"{live} is being fetched from the bucket" in status
         assert "The bucket shop failed: Could not connect" in status
     eventually(lambda: serving() == live.pk and not fetching.is_coming(live))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_download_that_breaks_off_leaves_no_part_behind_and_is_tried_again(monkeypatch):
+    monkeypatch.setattr(fetching, "RETRY_SECONDS", 0.2)
+    drop_copy(live := run_refresh(quick=True))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("botocore.response.StreamingBody.read", broken := Mock(side_effect=SSLError("bad record")))
+        with pytest.raises(StorageFailed, match="bad record"):
+            folders.read(live.folder)
+        assert not list(folders.releases_folder().glob("*/*.coming"))
+        fetching.begin(live)
+        eventually(lambda: broken.call_count > 2)
+    eventually(lambda: not fetching.is_coming(live))
+    assert folders.is_here(live.folder)
 
 
 def test_the_bucket_mends_a_damaged_copy_and_is_backed_up_and_pruned(object_store, in_bucket, settings, tmp_path):

@@ -17,7 +17,7 @@ register = template.Library()
 
 @register.inclusion_tag("components/picture.html")
 def picture(product: Product, loading: str = "lazy") -> dict[str, Any]:
-    remote = product.image if product.image.startswith(("http://", "https://")) else ""
+    remote = product.image if product.image.lower().startswith(("http://", "https://")) else ""
     return {
         "product": product,
         "source": settings.MEDIA_URL + product.picture if product.picture else remote,

@@ -3,6 +3,9 @@
 import os
 import tempfile
 
+from apps.project.startup import spare_the_collector
+
+spare_the_collector()
 for name in ("DATABASE_URL", "CELERY_BROKER_URL", "GOESWITH_DEMO", "GOESWITH_STORAGE"):
     os.environ.pop(name, None)
 _home = tempfile.TemporaryDirectory(prefix="goeswith-tests-", ignore_cleanup_errors=True)

@@ -4,15 +4,20 @@ import polars as pl
 from django.db.models import CharField, F, Func, QuerySet, Value
 
 from apps.catalog.models import Category, Product
+from apps.catalog.shelf import Shelf
 from apps.core.bulk import read_frame
 
 BRAND = "brand"
 
 
-def attribute_names(categories: QuerySet[Category]) -> set[str]:
-    keys = Func("attributes", function="jsonb_object_keys", output_field=CharField())
-    described = Product.objects.filter(category__in=categories).exclude(attributes={})
-    return {BRAND, *described.values_list(keys, flat=True).distinct()}
+def attribute_names(shelf: Shelf, categories: QuerySet[Category]) -> set[str]:
+    within = pl.col("category_id").is_in(list(categories.values_list("id", flat=True)))
+    lines = shelf.products.select(pl.col("attribute_lines").filter(within).unique()).to_series()
+    return {BRAND, *(name for text in lines for name in text.split("\n"))} - {""}
+
+
+def any_has(categories: QuerySet[Category], name: str) -> bool:
+    return name == BRAND or Product.objects.filter(category__in=categories, attributes__has_key=name).exists()
 
 
 def attribute_values(category_ids: list[int], name: str) -> pl.DataFrame:

@@ -23,7 +23,7 @@ COLUMNS = {
     "for_sale": pl.Boolean,
     "stock_share": pl.Float32,
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
-    **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines"], pl.String),
+    **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines", "attribute_lines"], pl.String),
 }
 Made = TypeVar("Made")
 
@@ -135,8 +135,13 @@ def sku_owners(products: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read(products: QuerySet[Product]) -> pl.DataFrame:
-    tag_lines = Func("tags", Value("\n"), function="array_to_string", output_field=TextField())
-    return read_frame(products.annotate(tag_lines=tag_lines).order_by("id"), COLUMNS).rechunk()
+    names = Func("attributes", template="ARRAY(SELECT jsonb_object_keys(%(expressions)s))", output_field=TextField())
+    lines = {"tag_lines": _lines("tags"), "attribute_lines": _lines(names)}
+    return read_frame(products.annotate(**lines).order_by("id"), COLUMNS).rechunk()
+
+
+def _lines(array: str | Func) -> Func:
+    return Func(array, Value("\n"), function="array_to_string", output_field=TextField())
 
 
 def _categories() -> pl.DataFrame:

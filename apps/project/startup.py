@@ -1,9 +1,18 @@
 """What every command does first."""
 
+import atexit
+import gc
 import os
 
 
+def spare_the_collector() -> None:
+    """Or it would walk the libraries' objects again and again as they load, and all of them at the end."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
 def set_up_django() -> None:
+    spare_the_collector()
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "apps.project.settings"  # whatever another project left in this shell

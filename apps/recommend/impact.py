@@ -61,15 +61,17 @@ class _Change:
         flips[near] = will.astype(np.int8) - was
         return flips
 
-    def may_part(self, anchors: Rows, others: Rows) -> Mask:
-        """A quick first pass, by category alone. `others` has a row for each anchor."""
+    def may_lose(self, anchors: Rows, lists: Rows) -> Rows:
+        """A quick first pass, by category alone."""
         category = self.after.catalog.category
         nodes, places = np.unique(category[anchors], return_inverse=True)
         parted = np.zeros((len(nodes), len(self.after.tree) + 1), bool)
         for place, node in enumerate(nodes.tolist()):
             was, will = (rules.tree.relations(node) > Relation.GOES_WITH for rules in (self.before, self.after))
             parted[place] = will & ~was
-        return parted[places[:, None], category[others]]
+        open_to_it = parted.any(axis=1)[places]
+        anchors, places = anchors[open_to_it], places[open_to_it]
+        return anchors[parted[places[:, None], category[lists[anchors]]].any(axis=1)]
 
 
 def impact(engine: Engine, drafts: list[CategoryPair]) -> Impact:
@@ -118,8 +120,7 @@ def _collections(engine: Engine, change: _Change) -> tuple[Count, list[Example]]
 
 def _lists(lists: Rows, change: _Change, sales: Floats) -> tuple[int, list[Example]]:
     """The first five are those that today's rules leave of the release's list."""
-    anchors = np.flatnonzero(change.touched[: len(lists)])
-    anchors = anchors[change.may_part(anchors, lists[anchors]).any(axis=1)]
+    anchors = change.may_lose(np.flatnonzero(change.touched[: len(lists)]), lists)
     anchors = anchors[np.argsort(-sales[anchors], kind="stable")]
     listed = lists[anchors]
     beside = np.broadcast_to(anchors[:, None], listed.shape)

@@ -8,9 +8,10 @@ from zlib import crc32
 
 from django.db.models import Prefetch, Q, QuerySet
 
-from apps.catalog.attributes import attribute_names
+from apps.catalog.attributes import any_has, attribute_names
 from apps.catalog.models import Category
 from apps.catalog.search import branch, words_in
+from apps.catalog.shelf import Shelf
 from apps.core.edits import editing, version
 from apps.core.errors import Conflict, Refused
 from apps.core.models import Edit, Topic, User
@@ -112,17 +113,14 @@ def decide(author: User, stamps: Collection[str], *, keep: bool) -> Edit:
     return editor.edit
 
 
-def attributes_in_common(ours: Iterable[Category], theirs: Iterable[Category]) -> list[str]:
-    common = attribute_names(branch(*ours))
-    if len(common) > 1:  # more than the brand, which every side has
-        common &= attribute_names(branch(*theirs))
-    return sorted(common, key=str.casefold)
+def attributes_in_common(shelf: Shelf, ours: Iterable[Category], theirs: Iterable[Category]) -> list[str]:
+    return sorted(attribute_names(shelf, branch(*ours)) & attribute_names(shelf, branch(*theirs)), key=str.casefold)
 
 
 def _check_attributes(rows: list[CategoryPair]) -> None:
     for name in {row.attribute for row in rows if row.state == State.ACTIVE} - {""}:
         asking = [row for row in rows if row.attribute == name]
-        if name not in attributes_in_common({row.a for row in asking}, {row.b for row in asking}):
+        if not all(any_has(branch(*side), name) for side in ({row.a for row in asking}, {row.b for row in asking})):
             raise Refused(f"{asking[0].a} and {asking[0].b} do not both have products with the attribute “{name}”.")
 
 

@@ -43,18 +43,17 @@ class Trial:
 
     def learned(self, lists: Lists, networks: int, outcome: Outcome, stage: Stage) -> Network:
         """Sources that spoke in one fold only have few lists behind them, and are heard only if they help."""
-        inputs, cases = self.blend.pool.inputs, self.lessons.measured
-        doubtful = np.isin(inputs, self.lessons.first_fold_only)
-        first, second = stage.parts([1, bool(doubtful.any())])
-        heard, outcome.training = self._learn(lists, networks, first)
-        if not doubtful.any():
-            return heard
-        lists.inputs[..., doubtful] = 0
-        unheard, training = self._learn(lists, networks, second)
-        if cases and measuring.better(self._results(heard), self._results(unheard), cases, errors=1):
-            return heard
-        outcome.training = training
-        return unheard
+        from ml.blend.learning import learn
+
+        pool, cases = self.blend.pool, self.lessons.measured
+        doubtful = np.isin(pool.inputs, self.lessons.first_fold_only)
+        ignoring = [doubtful, np.zeros_like(doubtful)] if doubtful.any() and cases else [doubtful]
+        training = Training(SECONDS, progress=stage.step("Training the ranker"))
+        made = learn(lists, pool.fixed_weights(), ignoring, training, networks if len(lists.group) < FEW_LISTS else 1)
+        unheard, heard = made[0][0], made[-1][0]
+        helps = heard is not unheard and measuring.better(self._results(heard), self._results(unheard), cases, errors=1)
+        ranker, outcome.training = made[helps]
+        return ranker
 
     def led_by_the_best(self, ranker: Network, outcome: Outcome, stage: Stage) -> Network:
         """Measures the ranker beside its sources. One that is clearly better takes the lead."""
@@ -72,13 +71,6 @@ class Trial:
             found[BLEND] = self._results(ranker)
         outcome.measures = measuring.by_task(found, cases)
         return ranker
-
-    def _learn(self, lists: Lists, networks: int, stage: Stage) -> tuple[Network, Training]:
-        from ml.blend.learning import learn
-
-        training = Training(SECONDS, progress=stage.step("Training the ranker"))
-        networks = networks if len(lists.group) < FEW_LISTS else 1
-        return learn(lists, self.blend.pool.fixed_weights(), training, networks), training
 
     def _results(self, ranker: Network) -> Floats:
         return measuring.results({BLEND: self._ordered_by(ranker)}, self.rules, self.lessons.measured)[BLEND]

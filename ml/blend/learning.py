@@ -1,16 +1,19 @@
 """Trains the ranker with a softmax over each list, and the pair judge as a calibrated classifier."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ml.arrays import Floats, Rows
+from ml.arrays import Floats, Mask, Rows
 from ml.blend.examples import Lists, Pairs
 from ml.blend.network import Network
 from ml.fitting import DEVICE, Run, Schedule, array, tensor
@@ -25,6 +28,7 @@ PAIR_DECAY = 1.0
 BATCH = 64
 EPOCHS = 10
 PATIENCE = 5
+AVERAGED_STEPS = 200
 LABEL_WEIGHT = 2.0
 
 
@@ -67,26 +71,39 @@ class _Net(nn.Module):
 
 @dataclass
 class _Lesson:
-    network: _Net
+    learner: _Net
+    averaged: _Net  # of the learner's recent weights. It is checked and served, as it owes less to the last batches.
     data: Lists | Pairs
     taught: Rows
     checked: Rows
+    steps: int = 0
+
+    @cached_property
+    def network(self) -> nn.Module:
+        return nn.ModuleList([self.learner, self.averaged])
 
     def __len__(self) -> int:
         return len(self.taught)
 
     def loss(self, batch: Rows) -> Tensor:
-        return self._loss(self.taught[batch])
+        return self._loss(self.learner, self.taught[batch])
+
+    @torch.no_grad()
+    def average(self) -> None:
+        """A short run is averaged over about its last quarter."""
+        share, self.steps = max(1 / AVERAGED_STEPS, 4 / (self.steps + 4)), self.steps + 1
+        for mean, now in zip(self.averaged.parameters(), self.learner.parameters(), strict=True):
+            mean.lerp_(now, share)
 
     def validation_loss(self) -> float:
         parts = np.array_split(self.checked, len(self.checked) // 1000 + 1)
-        return float(np.mean([self._loss(part).item() for part in parts]))
+        return float(np.mean([self._loss(self.averaged, part).item() for part in parts]))
 
-    def _loss(self, rows: Rows) -> Tensor:
-        scores = self.network(torch.from_numpy(self.data.inputs[rows]).to(DEVICE).float())
+    def _loss(self, network: _Net, rows: Rows) -> Tensor:
+        scores = network(torch.from_numpy(self.data.inputs[rows]).to(DEVICE).float())
         if isinstance(self.data, Pairs):
             return _pair_loss(scores, tensor(self.data.true[rows]), float(self.data.true.mean()))
-        return _list_loss(scores, self.data, rows, self.network.label_bar)
+        return _list_loss(scores, self.data, rows, network.label_bar)
 
 
 def _pair_loss(scores: Tensor, true: Tensor, share: float) -> Tensor:
@@ -104,40 +121,44 @@ def _list_loss(scores: Tensor, lists: Lists, rows: Rows, label_bar: Tensor) -> T
     return (torch.where(labelled, LABEL_WEIGHT * pointwise, listwise) * weight).sum() / weight.sum()
 
 
-def learn(data: Lists | Pairs, fixed_weights: Floats, training: Training, networks: int = 1) -> Network:
-    """The mean of some networks, each of which learns a correction to the fixed weights."""
-    shares = np.zeros(networks)
+def learn(
+    data: Lists | Pairs, fixed_weights: Floats, ignoring: Sequence[Mask], training: Training, networks: int = 1
+) -> list[tuple[Network, Training]]:
+    """For each set of inputs to ignore, the mean of some networks that learn a correction to the fixed weights."""
+    shares = np.zeros((len(ignoring), networks))
 
-    def prepared(number: int) -> Callable[[], Network]:
-        def progress(share: float) -> None:
-            shares[number] = share
-            training.progress(shares.mean())
+    def progress(place: tuple[int, ...], share: float) -> None:
+        shares[place] = share
+        training.progress(shares.mean())
 
-        own = replace(training, seed=number, progress=progress, epochs=[] if number else training.epochs)
-        return _prepared(data, fixed_weights, Run(own))
-
+    terms = {
+        at: replace(training, seed=at[1], progress=partial(progress, at), epochs=[]) for at in np.ndindex(shares.shape)
+    }
+    prepared = [_prepared(data, fixed_weights, ignoring[at[0]], Run(own)) for at, own in terms.items()]
     # The steps are so small that the threads of one network would spend their time waiting for each other.
     threads = torch.get_num_threads()
     try:
         with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            return Network.mean(list(pool.map(operator.call, [prepared(number) for number in range(networks)])))
+            made = pool.map(operator.call, prepared)
+            return [(Network.mean([*islice(made, networks)]), terms[number, 0]) for number in range(len(ignoring))]
     finally:
         torch.set_num_threads(threads)
 
 
-def _prepared(data: Lists | Pairs, fixed_weights: Floats, run: Run) -> Callable[[], Network]:
+def _prepared(data: Lists | Pairs, fixed_weights: Floats, ignored: Mask, run: Run) -> Callable[[], Network]:
     """Draws on torch's one generator now, so that the training can run beside others and still repeat exactly."""
     checked = held_out(data.group, CHECKED, salt=2 + run.training.seed)
     sample = data.inputs[:: len(data.inputs) // 2000 + 1].reshape(-1, len(fixed_weights))
-    network = _Net(sample[sample.any(axis=1)], fixed_weights)
-    lesson = _Lesson(network, data, np.flatnonzero(~checked), np.flatnonzero(checked))
+    network = _Net(sample[sample.any(axis=1)] * ~ignored, fixed_weights)
+    lesson = _Lesson(network, deepcopy(network), data, np.flatnonzero(~checked), np.flatnonzero(checked))
     batch, decay = (512, PAIR_DECAY) if isinstance(data, Pairs) else (BATCH, DECAY)
     weights = [{"params": [network.label_bar], "lr": 0.05, "weight_decay": 0.0}]
     weights.append({"params": [part for part in network.parameters() if part is not network.label_bar]})
     optimizer = torch.optim.AdamW(weights, lr=RATE, weight_decay=decay, fused=True)
+    optimizer.register_step_post_hook(lambda *_: lesson.average())
 
     def train() -> Network:
         run.train(lesson, [optimizer], Schedule(batch=batch, epochs=EPOCHS, patience=PATIENCE, check_every=200 * batch))
-        return network.served()
+        return lesson.averaged.served()
 
     return train

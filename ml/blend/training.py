@@ -56,7 +56,8 @@ def _learned_judge(lessons: Lessons, features: int, stage: Stage) -> Network | N
     pairs = as_pairs(lessons.examples, features)
     if len(np.unique(pairs.group)) < FEWEST_GROUPS or pairs.true.all():
         return None
-    return learn(pairs, np.zeros(features), Training(SECONDS, progress=stage.step("Calibrating pair scores")))
+    training = Training(SECONDS, progress=stage.step("Calibrating pair scores"))
+    return learn(pairs, np.zeros(features), [np.zeros(features, bool)], training)[0][0]
 
 
 def _fixed_judge(blend: Blend, snapshot: Snapshot, queries: Sequence[Query]) -> Network:

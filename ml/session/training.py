@@ -99,8 +99,9 @@ class Learner:
     def learn(self, examples: Examples, rules: RuleSet, run: Run, epochs: float, exactly: int = 0) -> "FittedSession":
         settings = self.settings
         lesson = SessionLesson(self.network, *split(examples, self.newest), rules, settings, run.random)
-        # In a long log, 100,000 examples move the validation loss less than its noise.
-        schedule = Schedule(self.batch, epochs, check_every=max(len(lesson) // 4, 100_000), anneal=settings.anneal)
+        # A small catalog is soon learned. In a long log, a few examples move the validation loss less than its noise.
+        check_every = max(len(lesson) // 4, min(30 * len(rules.catalog), 100_000))
+        schedule = Schedule(self.batch, epochs, check_every=check_every, anneal=settings.anneal)
         if exactly:
             schedule = replace(schedule, epochs=exactly, patience=2**31, check_every=len(lesson))
         run.train(lesson, self.optimizers, schedule, reserve=EXPORT_SECONDS * len(rules.catalog))

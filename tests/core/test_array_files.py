@@ -21,8 +21,8 @@ def test_a_file_that_has_not_changed_is_not_read_through_again(stored, monkeypat
 
 
 def test_damage_that_left_no_trace_is_found_by_the_next_full_check(stored, monkeypatch):
-    standing = array_files._standing(stored)
-    monkeypatch.setattr(array_files, "_standing", lambda path: standing)
+    standing = array_files.standing(stored)
+    monkeypatch.setattr(array_files, "standing", lambda path: standing)
     stored.write_bytes(stored.read_bytes()[:-1] + b"?")
     assert mapped(stored)[-1] != 4
     array_files.check_again(stored.parent)

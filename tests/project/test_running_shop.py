@@ -31,6 +31,11 @@ def installed_from_git(folder):
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--target", folder / "installed"]
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *options, f"git+{source.as_uri()}"], check=True)
     shutil.rmtree(source)
+    for compiled in (ROOT / "ml").rglob("*.nb[ic]"):  # numba takes these if their source has its old time
+        module = (compiled.parents[1] / f"{compiled.name.partition('.')[0]}.py").relative_to(ROOT)
+        if (ROOT / module).exists():
+            shutil.copystat(ROOT / module, folder / "installed" / module)
+            shutil.copy(compiled, folder / "installed" / compiled.relative_to(ROOT))
     return folder / "installed"
 
 

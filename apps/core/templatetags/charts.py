@@ -27,7 +27,7 @@ class Scale:
 
 
 @register.inclusion_tag("components/bar_chart.html")
-def bar_chart(title: str, bars: Sequence[Bar], spec: str, up_to: float = 0) -> dict[str, Any]:
+def bar_chart(title: str, bars: Sequence[Bar], spec: str = ".1%", up_to: float = 0) -> dict[str, Any]:
     reach = [0, up_to, *(value for bar in bars for value in _values(bar))]
     scale = Scale(min(reach), max(reach) if any(reach) else 1)
     drawn = [

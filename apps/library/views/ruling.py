@@ -42,10 +42,11 @@ def rule(request: Request) -> HttpResponse:
                 raise Refused("Tick a category on each side.")
             done(request, pairs.set_pairs(request.user, rulings, seen=data.get("seen", "").split()))
             return back(request) if data.get("next") else redirect("rules")
+    may_ask = rulings and said.rule == "goes with"
     context = {
         "form": form,
         "sides": [_side(shop, side, chosen[side], data.get(f"{side}_q", "")) for side in "ab"],
-        "attributes": pairs.attributes_in_common(*chosen.values()) if rulings and said.rule == "goes with" else [],
+        "attributes": pairs.attributes_in_common(shop.shelf, *chosen.values()) if may_ask else [],
         "next": data.get("next", ""),
     }
     return render(request, "library/rule.html", context | (_effect(shop, rulings) if rulings else {}))

@@ -11,6 +11,8 @@ import threading
 import time
 import warnings
 
+from apps.project.startup import spare_the_collector
+
 
 def grace_seconds(role: str) -> float:
     """A web server finishes its requests. A job is safe to cut off: the next start takes it up again."""
@@ -72,6 +74,7 @@ def end_with_supervisor(grace: float) -> None:
 
 if __name__ == "__main__":
     role, *arguments = sys.argv[1:]
+    spare_the_collector()
     end_with_supervisor(grace_seconds(role))
     if role == "web":
         web(*arguments)

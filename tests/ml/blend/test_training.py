@@ -60,7 +60,9 @@ def test_a_collection_is_chosen_whole_and_is_surer_than_one_of_strangers(series)
 
 
 def test_a_source_that_is_clearly_better_than_the_learned_ranker_leads(monkeypatch):
-    monkeypatch.setattr(learning, "learn", lambda data, fixed, *_: Network.linear(-fixed))
+    monkeypatch.setattr(
+        learning, "learn", lambda data, fixed, ignoring, training, *_: [(Network.linear(-fixed), training)]
+    )
     answers, report = trained(shops.with_collections(100))
     assert report["ranker"]["leader"] not in ("blend", "fixed weights")
     assert (firsts(answers, UNLINKED) // 4 == UNLINKED[:, None] // 4).mean() > 0.8

@@ -42,15 +42,10 @@ def bought_together(snapshot: Snapshot, training: Training) -> Neighbours:
     return Neighbours(_table(m.together(orders, KEPT), "It needs orders of several products."), counts=True)
 
 
-@derived
-def _viewed_next(snapshot: Snapshot) -> Table:
-    followed = m.followed(snapshot)
-    return _table(m.trimmed(m.shares(followed + 0.5 * followed.T, 1), KEPT), "It needs shoppers' views.")
-
-
 def viewed_next(snapshot: Snapshot, training: Training) -> Neighbours:
     training.learned_from = f"{len(m.views(snapshot)):,} views"
-    return Neighbours(_viewed_next(snapshot))
+    followed = m.followed(snapshot)
+    return Neighbours(_table(m.trimmed(m.shares(followed + 0.5 * followed.T, 1), KEPT), "It needs shoppers' views."))
 
 
 @derived
@@ -89,7 +84,6 @@ def colourways(snapshot: Snapshot, training: Training) -> Neighbours:
     return Neighbours(_table(made, NO_EVIDENCE))
 
 
-@derived
 def _cosine(snapshot: Snapshot) -> Matrix:
     """Item-to-item cosine over shoppers' latest events."""
     events = snapshot.events

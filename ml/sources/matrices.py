@@ -1,5 +1,7 @@
 """The shop's data as sparse matrices, made once a snapshot and shared by the sources."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,20 @@ from sparse_dot_topn import sp_matmul_topn
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ml.arrays import Codes, Floats, Rows, place_in_run
-from ml.snapshot import DAY, HOUR, Events, Snapshot, derived
+from ml.snapshot import DAY, HOUR, Events, Made, Snapshot, derived
 from ml.sources.series import leading_words
+from ml.spilling import spill_parts
 
 Matrix = Any  # a scipy CSR matrix of float32
 
 LONGEST_VISIT = 60  # views; a longer run is cut into several visits
 LARGEST_SERIES = 100  # products; a more common first word is only a word
 NEAR = 8  # views this far apart still count as following each other
+
+
+def shared(make: Callable[[Snapshot], Made]) -> Callable[[Snapshot], Made]:
+    """`derived`, for what is as large as the events."""
+    return derived(wraps(make)(lambda snapshot: spill_parts(make(snapshot))))
 
 
 def matrix(rows: Rows, columns: Rows, values: Floats | None, shape: tuple[int, int]) -> Matrix:
@@ -89,28 +97,28 @@ def recency(events: Events, half_life_days: float) -> Floats:
     return np.exp2((events.time - events.time.max(initial=0)) / (half_life_days * DAY)).astype(np.float32)
 
 
-@derived
+@shared
 def collections(snapshot: Snapshot) -> Matrix:
     return groups(snapshot.collections.collection, snapshot.collections.product, snapshot.size)
 
 
-@derived
+@shared
 def addons(snapshot: Snapshot) -> Matrix:
     links = snapshot.addons.select(snapshot.addons.positive)
     return off_diagonal(matrix(links.anchor, links.other, None, (snapshot.size, snapshot.size)))
 
 
-@derived
+@shared
 def purchases(snapshot: Snapshot) -> Events:
     return snapshot.events.select(snapshot.events.purchase)
 
 
-@derived
+@shared
 def views(snapshot: Snapshot) -> Events:
     return snapshot.events.select(~snapshot.events.purchase)
 
 
-@derived
+@shared
 def _first_meetings(snapshot: Snapshot) -> Events:
     events = snapshot.events
     pairs = (events.shopper.astype(np.int64) * snapshot.size + events.product) * 2 + events.purchase
@@ -127,7 +135,7 @@ def counted(events: Events, half_life_days: float, size: int) -> Floats:
     return np.bincount(events.product, weights, size).astype(np.float32)
 
 
-@derived
+@shared
 def orders(snapshot: Snapshot) -> Matrix:
     return groups(purchases(snapshot).order, purchases(snapshot).product, snapshot.size)
 
@@ -139,17 +147,17 @@ def visit_numbers(events: Events) -> Codes:
     return np.cumsum(place_in_run(np.cumsum(starts)) % LONGEST_VISIT == 0) - 1
 
 
-@derived
+@shared
 def visits(snapshot: Snapshot) -> Matrix:
     return groups(visit_numbers(views(snapshot)), views(snapshot).product, snapshot.size)
 
 
-@derived
+@shared
 def shoppers(snapshot: Snapshot) -> Matrix:
     return groups(snapshot.events.shopper, snapshot.events.product, snapshot.size)
 
 
-@derived
+@shared
 def followed(snapshot: Snapshot) -> Matrix:
     """Products × products: how often the second was viewed after the first, the sooner the heavier."""
     seen, shape = views(snapshot), (snapshot.size, snapshot.size)
@@ -165,7 +173,7 @@ def within(grouped: Matrix) -> Matrix:
     return together(grouped, 200, sums(grouped, 1) ** -0.5)
 
 
-@derived
+@shared
 def linked(snapshot: Snapshot) -> Matrix:
     """Symmetric strength of what people said goes together: collections and add-on lists.
 
@@ -177,18 +185,18 @@ def linked(snapshot: Snapshot) -> Matrix:
     return links.tocsr() + (addons(snapshot) + addons(snapshot).T) * np.float32(0.7)
 
 
-@derived
+@shared
 def shopped(snapshot: Snapshot) -> Matrix:
     """Strength of what shoppers did together. A view counts for less than a purchase."""
     return within(orders(snapshot)) + (followed(snapshot) + followed(snapshot).T) * np.float32(0.15)
 
 
-@derived
+@shared
 def evidence(snapshot: Snapshot) -> Matrix:
     return (linked(snapshot) * np.float32(2) + shopped(snapshot)).tocsr()
 
 
-@derived
+@shared
 def walk(snapshot: Snapshot) -> Matrix:
     """One step along the evidence, damped for products that go with everything."""
     strength = evidence(snapshot)

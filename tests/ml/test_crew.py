@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ml import spilling
 from ml.answers import Answers
 from ml.blend.cases import split
 from ml.crew import ALONE, PARTS, Crew
@@ -74,3 +75,13 @@ def test_a_network_trained_by_another_comes_back_as_it_was_before_and_after_the_
 def test_only_the_packages_own_records_are_unpacked(name):
     with pytest.raises(ValueError, match="not something that is packed"):
         unpack(["record", name, {}], {})
+
+
+def test_arrays_that_wait_in_files_make_the_same_release(monkeypatch):
+    def shop():
+        return replace(shops.with_events(shops.visits(range(50))), collections=shops.with_collections(60).collections)
+
+    in_memory = release(shop(), ALONE)
+    monkeypatch.setattr(spilling, "LARGE", 100)
+    in_files = release(shop(), ALONE)
+    assert [key for key in in_memory if in_memory[key].tobytes() != in_files[key].tobytes()] == []

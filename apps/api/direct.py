@@ -1,4 +1,4 @@
-"""The usual call for complements, answered without Django's and DRF's handling, which take a sixth of its time.
+"""The usual call for complements, answered without Django's and DRF's handling.
 
 It only ever says yes. A call that would be refused, that fails, or that needs the database is left to the view.
 """

@@ -49,7 +49,9 @@ class Trial:
         doubtful = np.isin(pool.inputs, self.lessons.first_fold_only)
         ignoring = [doubtful, np.zeros_like(doubtful)] if doubtful.any() and cases else [doubtful]
         training = Training(SECONDS, progress=stage.step("Training the ranker"))
-        made = learn(lists, pool.fixed_weights(), ignoring, training, networks if len(lists.group) < FEW_LISTS else 1)
+        many = len(lists.group) >= FEW_LISTS
+        halved = many and len(ignoring) == 1  # A second core is then free.
+        made = learn(lists, pool.fixed_weights(), ignoring, training, 1 if many else networks, halved)
         unheard, heard = made[0][0], made[-1][0]
         helps = heard is not unheard and measuring.better(self._results(heard), self._results(unheard), cases, errors=1)
         ranker, outcome.training = made[helps]

@@ -35,7 +35,7 @@ LABEL_WEIGHT = 2.0
 class _Net(nn.Module):
     """`Network` on standardised inputs."""
 
-    def __init__(self, sample: Floats, fixed_weights: Floats) -> None:
+    def __init__(self, sample: Floats, fixed_weights: Floats, units: int) -> None:
         super().__init__()
         sample = sample.astype(np.float32)
         spread = sample.std(axis=0)
@@ -43,8 +43,8 @@ class _Net(nn.Module):
         # An input that never varied in training must not act later.
         self.gain = tensor(np.where(spread > 1e-4, 1 / np.maximum(spread, 0.05), 0))
         self.fixed = tensor(fixed_weights)
-        self.direct, self.hidden = nn.Linear(len(spread), 1), nn.Linear(len(spread), UNITS)
-        self.out = nn.Linear(UNITS, 1, bias=False)
+        self.direct, self.hidden = nn.Linear(len(spread), 1), nn.Linear(len(spread), units)
+        self.out = nn.Linear(units, 1, bias=False)
         nn.init.zeros_(self.direct.weight)
         nn.init.zeros_(self.out.weight)
         self.label_bar = nn.Parameter(torch.tensor(-4.0))
@@ -122,9 +122,18 @@ def _list_loss(scores: Tensor, lists: Lists, rows: Rows, label_bar: Tensor) -> T
 
 
 def learn(
-    data: Lists | Pairs, fixed_weights: Floats, ignoring: Sequence[Mask], training: Training, networks: int = 1
+    data: Lists | Pairs,
+    fixed_weights: Floats,
+    ignoring: Sequence[Mask],
+    training: Training,
+    networks: int = 1,
+    halved: bool = False,
 ) -> list[tuple[Network, Training]]:
-    """For each set of inputs to ignore, the mean of some networks that learn a correction to the fixed weights."""
+    """For each set of inputs to ignore, the mean of some networks that learn a correction to the fixed weights.
+
+    With `halved` there are twice as many of half the size, which cost the same to serve and err less.
+    """
+    networks, units = (2 * networks, UNITS // 2) if halved else (networks, UNITS)
     shares = np.zeros((len(ignoring), networks))
 
     def progress(place: tuple[int, ...], share: float) -> None:
@@ -134,7 +143,7 @@ def learn(
     terms = {
         at: replace(training, seed=at[1], progress=partial(progress, at), epochs=[]) for at in np.ndindex(shares.shape)
     }
-    prepared = [_prepared(data, fixed_weights, ignoring[at[0]], Run(own)) for at, own in terms.items()]
+    prepared = [_prepared(data, fixed_weights, ignoring[at[0]], units, Run(own)) for at, own in terms.items()]
     # The steps are so small that the threads of one network would spend their time waiting for each other.
     threads = torch.get_num_threads()
     try:
@@ -145,11 +154,11 @@ def learn(
         torch.set_num_threads(threads)
 
 
-def _prepared(data: Lists | Pairs, fixed_weights: Floats, ignored: Mask, run: Run) -> Callable[[], Network]:
+def _prepared(data: Lists | Pairs, fixed_weights: Floats, ignored: Mask, units: int, run: Run) -> Callable[[], Network]:
     """Draws on torch's one generator now, so that the training can run beside others and still repeat exactly."""
     checked = held_out(data.group, CHECKED, salt=2 + run.training.seed)
     sample = data.inputs[:: len(data.inputs) // 2000 + 1].reshape(-1, len(fixed_weights))
-    network = _Net(sample[sample.any(axis=1)] * ~ignored, fixed_weights)
+    network = _Net(sample[sample.any(axis=1)] * ~ignored, fixed_weights, units)
     lesson = _Lesson(network, deepcopy(network), data, np.flatnonzero(~checked), np.flatnonzero(checked))
     batch, decay = (512, PAIR_DECAY) if isinstance(data, Pairs) else (BATCH, DECAY)
     weights = [{"params": [network.label_bar], "lr": 0.05, "weight_decay": 0.0}]

@@ -49,7 +49,7 @@ VOICES = {
     "siamese": (0, 0.0),
     "style": (0, 0.0),
 }
-PERSONAL_PROPOSALS = 450  # at most, in all: a history makes more sources speak, and each then needs fewer
+PERSONAL_PROPOSALS = 600  # at most, in all: a history makes more sources speak, and each then needs fewer
 PLAIN_WEIGHTS = {
     "same brand": 0.4,
     "same series": 0.2,

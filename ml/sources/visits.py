@@ -14,7 +14,7 @@ from ml.table import Table
 from ml.walks import Walk
 
 VISITS_A_PRODUCT = 120
-NEIGHBOURS = 50
+NEIGHBOURS = 100
 
 
 @dataclass(frozen=True)

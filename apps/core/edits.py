@@ -94,8 +94,10 @@ def sized(edits: QuerySet[Edit]) -> QuerySet[Any]:
 
 def revert(edit: Edit, author: User) -> Edit:
     """Undo a step as a new step, unless something it wrote has been changed since."""
+    verb, _, step = edit.summary.partition(": ")
+    summary = f"{'Redid' if verb == 'Undid' else 'Undid'}: {step if edit.reverts_id else edit.summary}"
     try:
-        with editing(author, f"Undid: {edit.summary}", *edit.topics) as editor:
+        with editing(author, summary, *edit.topics) as editor:
             if Edit.objects.filter(reverts=edit).exists():
                 raise Conflict("That has been undone already.")
             editor.edit.reverts = edit

@@ -6,10 +6,14 @@ from apps.releases.models import Release
 from ml.strategies import BLEND, SINGLE
 
 
+def _counted(count: int, things: str) -> str:
+    return f"{count:,} {things.removesuffix('s') if count == 1 else things}"
+
+
 def summary(release: Release) -> str:
     report = release.report
     counts = sorted(report["data"].items(), key=lambda item: item[0] != "products")
-    lines = ["Learned from " + ", ".join(f"{count:,} {what}" for what, count in counts if count) + "."]
+    lines = ["Learned from " + ", ".join(_counted(count, what) for what, count in counts if count) + "."]
     for task, measured in report["measures"].items():
         shown = (name for name in (BLEND, *SINGLE) if name in measured["by"])
         figures = ", ".join(f"{name} {measured['by'][name]['ndcg']:.3f}" for name in shown)

@@ -40,7 +40,9 @@ function choose(it, { value, label }) {
   it.text.value = label;
   show(it, false);
   it.value.dispatchEvent(new Event("change", { bubbles: true }));
-  if (value && "submits" in it.picker.dataset) it.text.form.requestSubmit();
+  if (!value || !("submits" in it.picker.dataset)) return;
+  if (it.text.dataset.key) it.text.blur(); // so that the page's keys work again; its own key leads back
+  it.text.form.requestSubmit();
 }
 
 document.addEventListener("input", ({ target }) => {

@@ -19,3 +19,10 @@ def test_a_running_job_shows_its_time_left_and_only_its_author_or_an_admin_cance
     assert "Stopping" in author.get(f"/jobs/{job.pk}/progress/").text
     Job.objects.update(state="cancelled")
     assert author.get(f"/jobs/{job.pk}/progress/")["HX-Refresh"] == "true"
+
+
+@pytest.mark.django_db
+def test_a_job_without_a_summary_shows_none_and_a_preview_is_named(client_as):
+    Job.objects.create(title="Export", state="done", params={"preview": True}, result={"url": "/"})
+    page = client_as("admin").get("/jobs/").text
+    assert ("Export preview" in page, ">None<" in page) == (True, False)

@@ -29,6 +29,8 @@ def test_pins_and_hides_hold_on_the_page_and_in_the_api(visit, boutique, accessi
     tool(page, third, "Pin")
     expect(listed(page).first).to_have_text(third)
     pick(page, "Pin a product", "Green Watch")
+    expect(page.locator(".toast").last).to_contain_text("Pinned Green Watch")
+    expect(page.get_by_role("combobox", name="Pin a product")).not_to_be_focused()
     tool(page, "Green Watch", "Move it earlier")
     expect(listed(page).first).to_have_text("Green Watch")
     tool(page, first, "Hide")

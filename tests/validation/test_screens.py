@@ -45,6 +45,8 @@ def test_a_large_study_is_ended_by_a_job(open_study, client_as, monkeypatch):
     assert "is being ended" in client.post(f"/studies/{study.pk}/end/", follow=True).text
     run_waiting(Job.objects.get(kind="end-study").pk)
     assert "No verdict" in client.get(f"/studies/{study.pk}/").text
+    polled = client.get(f"/studies/{study.pk}/", headers={"HX-Request": "true", "HX-Trigger": "study"})
+    assert polled["HX-Refresh"] == "true"
 
 
 def test_home_shows_a_validator_the_open_queue_and_then_the_study(open_study, client_as):

@@ -18,6 +18,7 @@ from apps.recommend.engine import Engine, engine
 from apps.recommend.impact import impact
 from apps.rules import pairs
 from apps.rules.matrix import standing
+from apps.rules.models import CategoryPair
 from apps.rules.pairs import Ends, Ruling, State
 
 OFFERED = 60
@@ -78,6 +79,10 @@ def _side(shop: Engine, name: str, chosen: list[Category], words: str) -> dict[s
     return {"name": name, "words": words, "lines": lines, "may_tick_all": bool(words.strip()) and len(found) > 1}
 
 
+def _is_overruled(pair: CategoryPair, ruling: Ruling) -> bool:
+    return pair.state == State.ACTIVE and (pair.rule, pair.attribute) != (ruling.rule, ruling.attribute)
+
+
 def _effect(shop: Engine, rulings: dict[Ends, Ruling]) -> dict[str, Any]:
     now, drafts, outline = pairs.stored(rulings), pairs.drafted(rulings), outline_of(shop)
     effect = impact(shop, drafts)
@@ -86,7 +91,7 @@ def _effect(shop: Engine, rulings: dict[Ends, Ruling]) -> dict[str, Any]:
     context = {
         "pair_count": len(rulings),
         "seen": " ".join(map(pairs.stamp, now.values())),
-        "replaced": [pair for pair in now.values() if pair.state == State.ACTIVE],
+        "replaced": [pair for ends, pair in now.items() if _is_overruled(pair, rulings[ends])],
         "effect": effect,
         "examples": [(products[ids[one.anchor]], products[ids[one.product]], one) for one in effect.examples],
     }

@@ -9,6 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from apps.catalog.models import Category
 from apps.core.access import Request, for_roles
@@ -65,6 +66,8 @@ def plan(request: Request) -> HttpResponse:
 @for_roles(Role.MERCHANDISER)
 def study(request: Request, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
+    if study.ended and request.htmx.trigger == "study":  # The page was open meanwhile, and its buttons change too.
+        return HttpResponseClientRefresh()
     results = Results.of(study)
     context = {
         "study": study,

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import count
 
 import polars as pl
 from django.db import Error, connection
@@ -30,7 +29,6 @@ from ml.rules import RuleSet
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-TURNS_A_LOOK_AT_FILES = 4
 
 
 @dataclass(frozen=True)
@@ -109,10 +107,9 @@ def recent_engine() -> Engine:
 def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) -> None:
     """`catch_up` in a thread, so that no request waits for a release to load or for a database that is down."""
 
-    def take_turn(turn: int = 1) -> None:
+    def take_turn() -> None:
         try:
-            if turn % TURNS_A_LOOK_AT_FILES == 0:
-                _leave_damaged_release()
+            _leave_damaged_release()
             catch_up(warm, then)
         except Error as error:
             _lose_database(error)
@@ -121,9 +118,9 @@ def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) ->
             time.sleep(10 * POLL_SECONDS)
 
     def for_ever() -> None:
-        for turn in count():
+        while True:
             time.sleep(POLL_SECONDS)
-            take_turn(turn)
+            take_turn()
 
     take_turn()
     connection.close()

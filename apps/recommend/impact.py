@@ -69,7 +69,7 @@ class _Change:
         for place, node in enumerate(nodes.tolist()):
             was, will = (rules.tree.relations(node) > Relation.GOES_WITH for rules in (self.before, self.after))
             parted[place] = will & ~was
-        open_to_it = parted.any(axis=1)[places]
+        open_to_it = np.take(parted.any(axis=1), places)
         anchors, places = anchors[open_to_it], places[open_to_it]
         return anchors[parted[places[:, None], category[lists[anchors]]].any(axis=1)]
 

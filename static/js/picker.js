@@ -40,9 +40,7 @@ function choose(it, { value, label }) {
   it.text.value = label;
   show(it, false);
   it.value.dispatchEvent(new Event("change", { bubbles: true }));
-  if (!value || !("submits" in it.picker.dataset)) return;
-  if (it.text.dataset.key) it.text.blur(); // so that the page's keys work again; its own key leads back
-  it.text.form.requestSubmit();
+  if (value && "submits" in it.picker.dataset) it.text.form.requestSubmit();
 }
 
 document.addEventListener("input", ({ target }) => {
@@ -89,4 +87,10 @@ document.addEventListener("mousedown", (event) => {
 document.addEventListener("focusout", ({ target }) => {
   const it = parts(target);
   if (it) show(it, false);
+});
+
+// Once a choice is taken the page's keys work again, and the box's own key leads back. After a refusal, typing goes on.
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { elt, xhr } }) => {
+  const box = document.activeElement;
+  if (parts(box) && box.dataset.key && box.form === elt && !xhr.getResponseHeader("HX-Reswap")) box.blur();
 });

@@ -18,15 +18,15 @@ from benchmarks.scale.bench import Bench, Figure
 
 # In the order in which they need each other. Each is a module whose `measure(bench)` yields figures.
 PARTS = ("importing", "first_release", "refreshing", "serving", "exporting", "screens", "baselines", "small")
-CATEGORIES = 1400
+PRODUCTS, CATEGORIES = 120_000, 1400
 SHOPPERS_A_PRODUCT = 1.46  # 5M events for 120,000 products
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
-@click.option("--products", default=120_000, show_default=True)
-@click.option("--brief", is_flag=True, help="Cut training short, encode nothing, and run each load once.")
+@click.option("--products", default=PRODUCTS, show_default=True)
+@click.option("--brief", is_flag=True, help="Cut training short, encode nothing, and run no load beside a refresh.")
 def main(folder: Path, parts: tuple[str, ...], products: int, brief: bool) -> None:
     bench = Bench(folder.resolve(), products, brief)
     if not (bench.shop / "events.csv.gz").exists():
@@ -36,6 +36,8 @@ def main(folder: Path, parts: tuple[str, ...], products: int, brief: bool) -> No
     open_shop()
     for part in parts or PARTS:
         for figure in import_module(f"benchmarks.scale.{part}").measure(bench):
+            if products != PRODUCTS:  # The marks are for that size.
+                figure = figure._replace(must=None, aim=None)
             click.echo(line(figure))
             with (bench.folder / "figures.jsonl").open("a") as kept:
                 print(json.dumps(figure._asdict()), file=kept)

@@ -30,7 +30,7 @@ QUERIES = 500
 def measure(bench: Bench) -> Iterator[Figure]:
     snapshot = read_snapshot()[1]
     als.fit(snapshot, model := bench.folder / "als.npz")
-    load = shoppers()
+    load = shoppers(bench)
     with als.serving(model) as url:
         load.run(url, LONG, WARMING)
         for asked in (LONG, SHORT):

@@ -30,9 +30,11 @@ class Asked(NamedTuple):
     limit: int
     viewed: int
     bought: int
+    stored: bool = False  # whether it names a shopper, whose history is then read from the database
 
 
 LONG, SHORT = Asked("80 items with history", 80, 15, 5), Asked("5 items, no history", 5, 0, 0)
+STORED = Asked("80 items for a stored shopper", 80, 0, 0, stored=True)
 
 
 class Result(NamedTuple):
@@ -53,6 +55,7 @@ class Load:
     key: str
     skus: list[str]
     popularity: np.ndarray
+    shoppers: list[str]
     seed: int = 0
 
     def run(self, url: str, asked: Asked, seconds: int, meanwhile: Callable[[], object] = lambda: None) -> Result:
@@ -77,5 +80,7 @@ class Load:
             f"/api/v1/complements?limit={asked.limit}&sku={{}}"
             + "&viewed={}" * asked.viewed
             + "&bought={}" * asked.bought
+            + "&shopper={}" * asked.stored
         )
-        return "\n".join(path.format(*named) for named in skus[np.column_stack([anchors, histories])])
+        names = np.column_stack([skus[anchors], skus[histories], random.choice(self.shoppers, count)])
+        return "\n".join(path.format(*named) for named in names)

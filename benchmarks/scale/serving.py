@@ -1,8 +1,10 @@
 """The API's rate and latency, alone and beside a refresh, and the memory of a web process."""
 
+import csv
+import gzip
 import time
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 
 import requests
 
@@ -16,32 +18,39 @@ from apps.recommend.engine import engine
 from apps.releases import folders, live
 from apps.releases.models import Release
 from benchmarks.scale.bench import Bench, Figure, Server, private_megabytes
-from benchmarks.scale.load import LONG, SHORT, Load, Result
+from benchmarks.scale.load import LONG, SHORT, STORED, Load, Result
 
 RUNS, SECONDS, WARMING = 3, 30, 3
 MARKS = {LONG: ((1000, 2000), (20, 10)), SHORT: ((2000, 3500), ())}
 
 
-def shoppers() -> Load:
-    shop = engine()
-    return Load(keys.add(name="Benchmark"), shop.shelf.products["sku"].to_list(), shop.digest.sales.astype(float) + 1)
+def shoppers(bench: Bench) -> Load:
+    with gzip.open(bench.shop / "events.csv.gz", "rt") as events:
+        names = sorted({event["shopper"] for event in islice(csv.DictReader(events), 1_000_000)})
+    skus, sales = engine().shelf.products["sku"].to_list(), engine().digest.sales
+    return Load(keys.add(name="Benchmark"), skus, sales.astype(float) + 1, names)
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    load, runs = shoppers(), 1 if bench.brief else RUNS
+    load = shoppers(bench)
     with bench.serving() as server:
         load.run(server.url, LONG, WARMING)
-        for asked, (rate, p99) in MARKS.items():
-            result = Result.of_runs([load.run(server.url, asked, SECONDS) for _ in range(runs)])
+        for asked, (rate, p99) in (MARKS | {STORED: ((), ())}).items():
+            result = Result.of_runs([load.run(server.url, asked, SECONDS) for _ in range(RUNS)])
             yield from _figures(f"API, {asked.name}", result, rate, p99)
-        twins, job = _twins(), _running_refresh()
-        for asked in MARKS:
-            results = [load.run(server.url, asked, SECONDS, lambda: _go_live(next(twins), server)) for _ in range(runs)]
-            yield from _figures(f"API beside a refresh, {asked.name}", Result.of_runs(results), (), (50, 25))
-        assert Job.objects.get(pk=job.pk).state == Job.State.RUNNING, "The refresh ended before the load did."
-        cancel(job)
+        if not bench.brief:
+            yield from _beside_a_refresh(load, server)
         web = next(one for one in server.process.children() if "web" in one.cmdline()).children()
         yield Figure("Private memory of a web process", max(map(private_megabytes, web)), "MB", 500, 300)
+
+
+def _beside_a_refresh(load: Load, server: Server) -> Iterator[Figure]:
+    twins, job = _twins(), _running_refresh()
+    for asked in MARKS:
+        results = [load.run(server.url, asked, SECONDS, lambda: _go_live(next(twins), server)) for _ in range(RUNS)]
+        yield from _figures(f"API beside a refresh, {asked.name}", Result.of_runs(results), (), (50, 25))
+    assert Job.objects.get(pk=job.pk).state == Job.State.RUNNING, "The refresh ended before the load did."
+    cancel(job)
 
 
 def _figures(what: str, result: Result, rate: tuple[int, ...], p99: tuple[int, ...]) -> Iterator[Figure]:

@@ -45,6 +45,7 @@ class Daemon:
     @contextmanager
     def frozen(self):
         self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)  # On a busy machine it can answer once more before it stops.
         try:
             yield
         finally:

@@ -1,8 +1,8 @@
-"""What stored shoppers viewed lately and ever bought."""
+"""What stored shoppers viewed lately and ever bought, on their own account and in the browsers they ordered from."""
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import connection
 
@@ -11,20 +11,39 @@ from apps.core.models import Shop
 from ml.source import VIEW_DAYS, VIEWS
 
 VIEW_WINDOW = timedelta(VIEW_DAYS)  # back from the shopper's newest event, not the clock, so that an old export works
+SAME_VIEW = timedelta(minutes=1)  # The widget and analytics may each report one view, under their own visitor ids.
 
+# A period is the time for which the events under one pseudonym belong to the shopper. See `Checkout`.
 _HISTORIES = """
-    SELECT
-        ARRAY(
-            SELECT product_id FROM activity_event
-            WHERE shopper = wanted.shopper AND NOT purchase
-                AND time >= (SELECT max(time) FROM activity_event WHERE shopper = wanted.shopper) - %(window)s
-            ORDER BY time DESC, product_id DESC LIMIT %(views)s
-        ),
-        ARRAY(
-            SELECT product_id FROM activity_event WHERE shopper = wanted.shopper AND purchase
-            GROUP BY product_id ORDER BY max(time), product_id
+    SELECT found.* FROM unnest(%(shoppers)s::bigint[]) WITH ORDINALITY AS wanted (shopper, place), LATERAL (
+        WITH period AS (
+            SELECT wanted.shopper AS owner, '-infinity'::timestamptz AS since, 'infinity'::timestamptz AS until
+            UNION
+            SELECT visitor, coalesce(since, '-infinity'), CASE WHEN last THEN 'infinity' ELSE own.time END
+            FROM activity_checkout own, LATERAL (
+                SELECT max(time) FILTER (WHERE time < own.time) AS since, max(time) = own.time AS last
+                FROM activity_checkout WHERE visitor = own.visitor
+            ) others
+            WHERE own.shopper = wanted.shopper
+        ), event AS (
+            SELECT owner, time, product_id, purchase FROM period, LATERAL (
+                (SELECT time, product_id, purchase FROM activity_event
+                WHERE shopper = owner AND time > since AND time <= until AND purchase)
+                UNION ALL
+                (SELECT time, product_id, purchase FROM activity_event
+                WHERE shopper = owner AND time > since AND time <= until AND NOT purchase
+                ORDER BY time DESC, product_id DESC LIMIT %(views)s)
+            ) own
+        ), view AS (
+            SELECT time, product_id, lag(product_id) OVER earlier = product_id AND lag(owner) OVER earlier <> owner
+                AND time - lag(time) OVER earlier <= %(same_view)s AS repeated
+            FROM event WHERE NOT purchase AND time >= (SELECT max(time) FROM event) - %(window)s
+            WINDOW earlier AS (ORDER BY time, product_id)
         )
-    FROM unnest(%(shoppers)s::bigint[]) WITH ORDINALITY AS wanted (shopper, place)
+        SELECT
+            ARRAY(SELECT product_id FROM view WHERE repeated IS NOT TRUE ORDER BY time DESC, 1 DESC LIMIT %(views)s),
+            ARRAY(SELECT product_id FROM event WHERE purchase GROUP BY product_id ORDER BY max(time), product_id)
+    ) found
     ORDER BY place
 """
 
@@ -39,8 +58,9 @@ class History(NamedTuple):
 def histories(shopper_names: Iterable[str], *, shopper_key: str | None = None) -> dict[str, History]:
     """A history for every name; an unknown shopper's is empty. With the shop's key at hand it is one query."""
     names = list(dict.fromkeys(shopper_names))
-    pseudonym = pseudonyms(shopper_key or Shop.get().shopper_key)
-    params: dict[str, Any] = {"shoppers": [*map(pseudonym, names)], "window": VIEW_WINDOW, "views": VIEWS}
+    shoppers = [*map(pseudonyms(shopper_key or Shop.get().shopper_key).shopper, names)]
     with connection.cursor() as cursor:
-        cursor.execute(_HISTORIES, params)
+        cursor.execute(
+            _HISTORIES, {"shoppers": shoppers, "window": VIEW_WINDOW, "views": VIEWS, "same_view": SAME_VIEW}
+        )
         return {name: History(viewed[::-1], bought) for name, (viewed, bought) in zip(names, cursor, strict=True)}

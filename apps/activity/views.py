@@ -4,7 +4,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from apps.activity.forgetting import erase
+from apps.activity import erasing
 from apps.core.access import Request, for_roles
 from apps.core.models import Role
 
@@ -12,6 +12,7 @@ from apps.core.models import Role
 @require_POST
 @for_roles(Role.ADMIN)
 def erase_shopper(request: Request) -> HttpResponse:
+    erase = erasing.erase_visitor if request.POST.get("kind") == "visitor" else erasing.erase_shopper
     if count := erase(request.POST.get("shopper", "")):
         messages.success(request, f"Erased {count:,} event{pluralize(count)}.")
     else:

@@ -65,7 +65,7 @@ def complements_answer(engine: Engine, asked: Question, *, gate: Gate, site: str
     query = query_for(
         engine, asked.skus, viewed=asked.viewed, bought=asked.bought, viewed_ids=viewed_ids, bought_ids=bought_ids
     )
-    visitor = pseudonyms(gate.shopper_key)(asked.visitor) if asked.visitor else 0
+    visitor = pseudonyms(gate.shopper_key).visitor(asked.visitor) if asked.visitor else 0
     serving = splitting.serve(engine, gate.test, placement=asked.placement, visitor=visitor, strategy=asked.strategy)
     items = complements(engine, query, limit=asked.limit, strategy=serving.strategy)
     return _answer(engine, items, site, tickets.issue(serving, shopper_key=gate.shopper_key))

@@ -100,13 +100,17 @@ collection = extend_schema(
 events = extend_schema(
     operation_id="events",
     summary="Report what shoppers did",
-    description=f"A list of {MOST_EVENTS:,} events at most. Purchases need a secret key.",
+    description=f"A list of {MOST_EVENTS:,} events at most. Purchases and `shopper` need a secret key.",
     request=EventSerializer(many=True),
     responses=responses(ReceiptSerializer, 403, 413),
 )
 erase = extend_schema(
     operation_id="erase_shopper",
     summary="Erase all that a shopper viewed and bought",
-    parameters=[OpenApiParameter("shopper", required=True)],
-    responses=responses(ErasedSerializer, 403),
+    description="Give one of the two ids. Events from before the erasure are never stored again.",
+    parameters=[
+        OpenApiParameter("shopper", description="Erases this shopper, and the browsers that they were seen with."),
+        OpenApiParameter("visitor", description="Erases one browser, such as that of someone who never ordered."),
+    ],
+    responses=responses(ErasedSerializer, 403, 409),
 )

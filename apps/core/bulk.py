@@ -8,7 +8,10 @@ from typing import Any
 
 import polars as pl
 from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Model, QuerySet
+
+FEW_ROWS = 5_000  # as many as one API call may bring
 
 
 def read_frame(queryset: QuerySet[Any], schema: Mapping[str, Any]) -> pl.DataFrame:
@@ -32,6 +35,40 @@ def copy_into(table: str, frame: pl.DataFrame) -> None:
             part.write_csv(buffer, include_header=False, quote_style="non_numeric")
             buffer.seek(0)
             cursor.copy_expert(statement, buffer, size=1 << 20)
+
+
+@contextmanager
+def staged(model: type[Model], frame: pl.DataFrame) -> Iterator[CursorWrapper]:
+    """The frame as the temporary table `incoming`, with the model's column types."""
+    columns = ", ".join("0::bigint AS _place" if name == "_place" else f'"{name}"' for name in frame.columns)
+    with connection.cursor() as cursor:
+        cursor.execute(f"CREATE TEMPORARY TABLE incoming AS SELECT {columns} FROM {model._meta.db_table} WITH NO DATA")
+        copy_into("incoming", frame)
+        cursor.execute(f'ANALYZE incoming ("{frame.columns[0]}")')  # for its size; every column would take long
+        yield cursor
+        cursor.execute("DROP TABLE incoming")
+
+
+@contextmanager
+def as_table(model: type[Model], frame: pl.DataFrame) -> Iterator[tuple[CursorWrapper, str]]:
+    """Gives a cursor, and SQL that stands for the frame after FROM. An API call's few rows need no temporary table."""
+    if len(frame) > FEW_ROWS:
+        with staged(model, frame) as cursor:
+            yield cursor, "incoming"
+    else:
+        with connection.cursor() as cursor:
+            rows = cursor.mogrify("%s", [frame.write_json()]).decode()
+            yield cursor, f"json_populate_recordset(NULL::{model._meta.db_table}, {rows})"
+
+
+def delete(model: type[Model], frame: pl.DataFrame) -> int:
+    """Deletes the rows that equal one of the frame's in all of its columns, and says how many."""
+    if not len(frame):
+        return 0
+    same = " AND ".join(f'old."{name}" = new."{name}"' for name in frame.columns)
+    with as_table(model, frame) as (cursor, incoming):
+        cursor.execute(f"DELETE FROM {model._meta.db_table} old USING {incoming} new WHERE {same}")
+        return int(cursor.rowcount)
 
 
 def update_rows(rows: Sequence[Model], names: Sequence[str]) -> None:

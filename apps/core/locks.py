@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-from django.db import connection
+from django.db import OperationalError, connection, transaction
+
+from apps.core.errors import Conflict
 
 
 class Lock(IntEnum):
@@ -15,6 +17,7 @@ class Lock(IntEnum):
     CATALOG = 7_400_003  # whoever adds products or categories holds it, so ids are committed in order
     REFRESH = 7_400_004
     EDITS = 7_400_005
+    ERASING = 7_400_006  # held alone by an erasure, and shared by whoever stores the shop's own events
     TALLY = 7_400_030
     DEMO = 7_400_021
     CHORES = 7_400_040  # held by the one scheduler that runs them
@@ -31,6 +34,22 @@ _KEEPALIVE = ", ".join(
 def hold_until_commit(lock: Lock) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(lock)])
+
+
+def share_until_commit(lock: Lock) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [int(lock)])
+
+
+def hold_unless_importing(lock: Lock) -> None:
+    """Holds the lock until commit, or raises Conflict. Calls would queue behind a request that waited out an import."""
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL lock_timeout = '300ms'")
+            hold_until_commit(lock)
+            cursor.execute("SET LOCAL lock_timeout TO DEFAULT")
+    except OperationalError as error:
+        raise Conflict("An import is running. Send this again in a few seconds.") from error
 
 
 def try_to_hold(lock: Lock) -> bool:

@@ -12,10 +12,9 @@ from django.db.models import Q
 from django.db.models.functions import MD5
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from apps.activity.recording import Happening, record
+from apps.activity.recording import NewEvent, record
 from apps.api import keys
 from apps.api.models import Key
 from apps.catalog.models import SEPARATOR, Category, Product
@@ -69,7 +68,7 @@ def cart(request: HttpRequest) -> HttpResponse:
 def order(request: HttpRequest) -> HttpResponse:
     number, visitor = secrets.token_hex(8), request.COOKIES.get("goeswith_visitor", "")
     bought = Product.objects.filter(sku__in=request.session.pop("cart", []))
-    lines = [Happening(timezone.now(), visitor or number, line.pk, True, number, visitor) for line in bought]
+    lines = [NewEvent(line.pk, True, visitor=visitor, order=number, quantity=1, price=line.price) for line in bought]
     if lines:
         record(lines, shopper_key=Shop.get().shopper_key)
         tally()  # at once, so that whoever tries the demo sees their order

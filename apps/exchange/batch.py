@@ -26,7 +26,7 @@ class Batch:
     collections: pl.DataFrame | None = None  # collection, sku [supplier]
     addons: pl.DataFrame | None = None  # sku, addon_sku, positive
     pairs: pl.DataFrame | None = None  # category_a, category_b [rule, reason]
-    events: pl.DataFrame | None = None  # time, shopper, purchase, sku, order, visitor [name, brand]
+    events: pl.DataFrame | None = None  # time, shopper, purchase, sku, order, visitor [quantity, price, name, brand]
     # Set by an export of whole orders, which replace what is stored of them.
     cancelled_orders: pl.Series | None = None
     second_hand: bool = False  # Set by analytics, whose orders give way to what is stored of them.

@@ -19,3 +19,4 @@ CATEGORY_DEPTH = 10
 CATEGORY_BYTES = 2_000
 LIST_LENGTH = 2_500  # of tags, variants or links of one product
 PRICE = 10**11
+QUANTITY = 10**9

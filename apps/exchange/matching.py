@@ -26,6 +26,7 @@ USUAL_NAMES = {
     "time": "date timestamp order_date created_at invoice_date",
     "shopper": "customer customer_id user_id user email",
     "order": "order_id order_number order_no invoice invoice_no",
+    "quantity": "qty units",
     "collection": "set outfit look series range",
     "addon_sku": "addon accessory accessory_sku related",
 }

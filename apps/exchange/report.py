@@ -8,6 +8,7 @@ from itertools import chain
 
 import polars as pl
 
+from apps.activity.erasing import ERASED
 from apps.core.errors import Refused
 from apps.exchange.writing import as_csv, guarded
 
@@ -56,7 +57,8 @@ class FileReport:
 
     def stop_if_all_refused(self) -> None:
         refused = self.refused
-        stored = (counts[outcome] for counts in self.counts.values() for outcome in ("added", "changed", "unchanged"))
+        taken = ("added", "changed", "unchanged", ERASED)
+        stored = (counts[outcome] for counts in self.counts.values() for outcome in taken)
         if len(refused) and not any(stored):
             raise self._stopped(refused.select("row", "detail"))
 

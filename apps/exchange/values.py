@@ -12,6 +12,7 @@ NOTHING = ["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", r"
 _FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
 
 _CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|円)"
+_IS_PRICE = pl.col("_amount").is_between(0, limits.PRICE).fill_null(False)
 _WITH_POINT = r"^-?(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?([eE][+-]?\d{1,2})?$"
 _WITH_COMMA = r"^-?(\d*|\d{1,3}(\.\d{3})+)(,\d*)?([eE][+-]?\d{1,2})?$"
 
@@ -31,7 +32,36 @@ def flags(frame: pl.DataFrame, column: str, report: FileReport, *, default: bool
 
 
 def prices(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
-    """Whether 1,250 is above a thousand is settled by the column's other prices, and never guessed."""
+    """A column of prices. One that cannot be read, or can be read in two ways, ends the import."""
+    read = _amounts(frame, column)
+    why = "the price {} can be read in two ways. Write prices with two decimals, as in 1250.00."
+    report.stop_at(read, pl.col("_ambiguous"), pl.format(why, quoted(column)))
+    report.stop_at(read, ~blank(column) & ~_IS_PRICE, pl.format("{} is not a price.", quoted(column)))
+    return read["_amount"].alias(column)
+
+
+def amounts_bought(
+    frame: pl.DataFrame, purchase: pl.Expr, quantity: str, price: str, report: FileReport
+) -> list[pl.Expr]:
+    """The quantity and unit price of each purchase, where the frame has those columns.
+
+    A purchase counts even if one of them is unclear. That is then left empty, and the row is marked as in doubt.
+    """
+    columns = {"quantity": (quantity, pl.col("_amount") <= limits.QUANTITY), "price": (price, _IS_PRICE)}
+    found = []
+    for name, (column, in_range) in columns.items():
+        if column in frame:
+            lines = frame.filter(purchase).select(ROW, column)
+            read = _amounts(lines.unique(column), column).filter(in_range, ~pl.col("_ambiguous"))
+            amount = pl.col(column).replace_strict(read[column], read["_amount"], default=None, return_dtype=pl.Float64)
+            why = pl.format(f"the {name} {{}} is unclear, and is left empty.", quoted(column))
+            report.record(lines.filter(amount.is_null(), ~blank(column)), "in doubt", why)
+            found.append(pl.when(purchase).then(amount).alias(name))
+    return found
+
+
+def _amounts(frame: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Adds `_amount` and `_ambiguous`. The column's other cells settle whether 1,250 is above a thousand."""
     bare = pl.col(column).str.normalize("NFKC").str.replace_all(rf"^{_CURRENCY}|{_CURRENCY}$|[\s'’]|[.,]-$", "")
     read = frame.with_columns(
         _point=pl.when(bare.str.contains(_WITH_POINT)).then(_number(bare.str.replace_all(",", ""))),
@@ -43,13 +73,10 @@ def prices(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
     points, commas = (
         read.select((a.is_not_null() & b.is_null()).any()).item() for a, b in [(point, comma), (comma, point)]
     )
-    if points == commas:
-        why = "the price {} can be read in two ways. Write prices with two decimals, as in 1250.00."
-        report.stop_at(read, point != comma, pl.format(why, quoted(column)))
-    price = pl.coalesce(comma, point) if commas else pl.coalesce(point, comma)
-    unread = ~blank(column) & ~price.is_between(0, limits.PRICE).fill_null(False)
-    report.stop_at(read, unread, pl.format("{} is not a price.", quoted(column)))
-    return read.select(price.alias(column)).to_series()
+    return read.with_columns(
+        _amount=pl.coalesce(comma, point) if commas else pl.coalesce(point, comma),
+        _ambiguous=((point != comma) & (points == commas)).fill_null(False),
+    )
 
 
 def current_prices(

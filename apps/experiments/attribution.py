@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import connection, transaction
 from django.utils import timezone
 
+from apps.activity.page_views import GROUPS_FOR_A_MEDIAN
 from apps.core.locks import Lock, hold_until_commit
 from apps.experiments import tickets
 from apps.experiments.models import Click, Experiment, Impression, Participant
@@ -15,23 +16,27 @@ MOST_WEEKS = 8
 LATE_ORDERS = timedelta(days=30)  # a test's figures follow the imports for this long after its end
 RECOUNT = timedelta(weeks=MOST_WEEKS) + LATE_ORDERS
 ROBOT_LISTS = 1000  # a visitor who saw more in one test is left out of it
+# An address group that passes any of these in one test is left out of it, with all its visitors.
+GROUP_LIMITS = {"visitors": 3, "impressions": 300, "clicks": 30}
 
 # Each ordered product goes to the visitor's last click on it. Shops give an order's time in whole seconds.
+# An order without a number is known by its visitor and its time.
 _SALES = """
     CREATE TEMPORARY TABLE sale AS
-    SELECT DISTINCT ON (bought.visitor, basket, bought.product_id)
+    SELECT DISTINCT ON (basket, bought.product_id)
         bought.visitor, bought.time, click.day, click.placement, click.strategy, click.experiment_id,
-        coalesce(bought."order", extract(epoch FROM bought.time)::bigint) AS basket, click.time AS clicked
+        coalesce(bought."order", bought.visitor # extract(epoch FROM bought.time)::bigint) AS basket,
+        click.time AS clicked
     FROM activity_event bought JOIN experiments_click click USING (visitor, product_id)
     WHERE bought.purchase AND bought.visitor IS NOT NULL AND bought.time >= %(since)s
         AND bought.time BETWEEN date_trunc('second', click.time) AND click.time + make_interval(days => %(days)s)
-    ORDER BY bought.visitor, basket, bought.product_id, click.time DESC
+    ORDER BY basket, bought.product_id, click.time DESC
 """
 
 # An order goes to the last of its clicks, so that orders add up across placements.
 _TOTALS = """
     WITH ranked AS (
-        SELECT *, row_number() OVER (PARTITION BY visitor, basket ORDER BY clicked DESC) AS place FROM sale
+        SELECT *, row_number() OVER (PARTITION BY basket ORDER BY clicked DESC) AS place FROM sale
     ), counted AS (
         SELECT day, placement, strategy, count(*) FILTER (WHERE place = 1) AS orders, count(place) AS products
         FROM experiments_total LEFT JOIN ranked USING (day, placement, strategy)
@@ -45,16 +50,26 @@ _TOTALS = """
     WHERE (held.day, held.placement, held.strategy) = (changed.day, changed.placement, changed.strategy)
 """
 
+# In a shop so busy that its address groups hold several visitors each, the limits rise with the median group.
 _ARMS = """
-    WITH ordered AS (
+    WITH address_group AS (
+        SELECT address_group, count(*) AS visitors, sum(impressions) AS impressions, sum(clicks) AS clicks
+        FROM experiments_participant WHERE experiment_id = %(test)s AND address_group IS NOT NULL GROUP BY 1
+    ), usual AS (
+        SELECT CASE WHEN count(*) < %(groups)s THEN 1 ELSE percentile_disc(0.5) WITHIN GROUP (ORDER BY visitors) END
+        AS size FROM address_group
+    ), crowded AS (
+        SELECT address_group, true AS left_out FROM address_group, usual
+        WHERE visitors > size * %(visitors)s OR impressions > size * %(impressions)s OR clicks > size * %(clicks)s
+    ), ordered AS (
         SELECT visitor, count(*) AS products FROM sale
         WHERE experiment_id = %(test)s AND time < %(closes)s GROUP BY visitor
     )
     SELECT arm, count(*), sum(impressions), sum(impressions::float8 ^ 2),
         sum(clicks), sum(clicks::float8 ^ 2), sum(clicks::float8 * impressions), count(*) FILTER (WHERE clicks > 0),
         coalesce(sum(products::float8), 0), coalesce(sum(products::float8 ^ 2), 0), count(products), sum(replaced)
-    FROM experiments_participant LEFT JOIN ordered USING (visitor)
-    WHERE experiment_id = %(test)s AND impressions BETWEEN 1 AND %(robot)s GROUP BY arm
+    FROM experiments_participant LEFT JOIN ordered USING (visitor) LEFT JOIN crowded USING (address_group)
+    WHERE experiment_id = %(test)s AND left_out IS NULL AND impressions BETWEEN 1 AND %(robot)s GROUP BY arm
 """
 
 
@@ -66,7 +81,8 @@ def tally() -> None:
     with connection.cursor() as cursor:
         cursor.execute(_SALES, {"since": now - RECOUNT - timedelta(days=1), "days": WINDOW.days})
         for test in Experiment.objects.filter(ends__gt=now - LATE_ORDERS):
-            cursor.execute(_ARMS, {"test": test.pk, "closes": test.closes, "robot": ROBOT_LISTS})
+            limits = GROUP_LIMITS | {"groups": GROUPS_FOR_A_MEDIAN, "robot": ROBOT_LISTS}
+            cursor.execute(_ARMS, {"test": test.pk, "closes": test.closes, **limits})
             arms = {arm: sums for arm, *sums in cursor}
             sums = [Arm(*arms.get(arm, ()))._asdict() for arm in (0, 1)] if arms else []
             Experiment.objects.filter(pk=test.pk).update(sums=sums)

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 from psycopg2.extras import execute_values
 
+from apps.activity.quotas import Quota
 from apps.experiments.tickets import Ticket
 
 _IMPRESSIONS = "INSERT INTO experiments_impression (issued, nonce) VALUES %s ON CONFLICT DO NOTHING RETURNING nonce"
@@ -17,9 +18,11 @@ _CLICKS = """
     VALUES %s ON CONFLICT DO NOTHING RETURNING nonce
 """
 _PARTICIPANTS = """
-    INSERT INTO experiments_participant AS held (visitor, experiment_id, arm, impressions, clicks, replaced) VALUES %s
+    INSERT INTO experiments_participant AS held
+        (visitor, experiment_id, arm, impressions, clicks, replaced, address_group) VALUES %s
     ON CONFLICT (visitor, experiment_id) DO UPDATE SET impressions = held.impressions + excluded.impressions,
-        clicks = held.clicks + excluded.clicks, replaced = held.replaced + excluded.replaced
+        clicks = held.clicks + excluded.clicks, replaced = held.replaced + excluded.replaced,
+        address_group = coalesce(held.address_group, excluded.address_group)
 """
 _TOTALS = """
     INSERT INTO experiments_total AS held (day, placement, strategy, impressions, clicks) VALUES %s
@@ -37,9 +40,12 @@ class Response(NamedTuple):
     visitor: int = 0  # for a visitor who consented only after the list was made
 
 
-@transaction.atomic
-def count(responses: Sequence[Response]) -> None:
-    """A click also counts its list's impression, in case that report was lost."""
+@transaction.atomic(savepoint=False)
+def count(responses: Sequence[Response], quota: Quota | None = None) -> None:
+    """A click also counts its list's impression, in case that report was lost.
+
+    A page's reports come with a `quota`. Those beyond it stay out of the totals, but can still be credited with orders.
+    """
     tickets = {one.ticket.nonce: one.ticket for one in responses}
     seen = Counter(_write(_IMPRESSIONS, [(ticket.issued, nonce) for nonce, ticket in tickets.items()]))
     clicks = {(one.ticket.nonce, one.product_id): _click(one) for one in responses if one.product_id}
@@ -49,10 +55,11 @@ def count(responses: Sequence[Response]) -> None:
     for nonce in seen | clicked:
         serving = tickets[nonce].serving
         news = {"impressions": seen[nonce], "clicks": clicked[nonce], "replaced": seen[nonce] * serving.replaced}
-        totals[_total_of(tickets[nonce])].update(news)
+        counted = quota.take_list(seen[nonce], clicked[nonce]) if quota else (seen[nonce], clicked[nonce])
+        totals[_total_of(tickets[nonce])].update(impressions=counted[0], clicks=counted[1])
         if serving.experiment:
             participants[serving.visitor, serving.experiment, serving.arm].update(news)
-    _write(_PARTICIPANTS, [(*key, *news.values()) for key, news in participants.items()])
+    _write(_PARTICIPANTS, [(*key, *news.values(), quota and quota.address_group) for key, news in participants.items()])
     # Last, since every report waits for these few rows.
     _write(_TOTALS, [(*key, news["impressions"], news["clicks"]) for key, news in totals.items()])
 

@@ -79,6 +79,7 @@ class Participant(OfVisitor):
     impressions = models.IntegerField()
     clicks = models.IntegerField()
     replaced = models.IntegerField()  # impressions that `blend` answered because the arm's strategy could not
+    address_group = models.SmallIntegerField(null=True)  # of the first page that reported on this visitor
 
     def __str__(self) -> str:
         return f"A visitor in arm {self.arm}"

@@ -10,6 +10,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from apps.activity import quotas
 from apps.catalog.models import Product
 from apps.core.errors import StorageFailed
 from apps.core.models import Shop
@@ -33,7 +34,8 @@ class Finding(NamedTuple):
 
 def findings() -> list[Finding]:
     feeds, pulses = Feed.objects.order_by("id"), Pulse.objects.order_by("name")
-    return [_release(), _workers(), _failures(), *map(_feed, feeds), *map(_pulse, pulses), _disk(), *_bucket()]
+    incoming = [*map(_feed, feeds), *map(_pulse, pulses), *_addresses()]
+    return [_release(), _workers(), _failures(), *incoming, _disk(), *_bucket()]
 
 
 def _release() -> Finding:
@@ -79,6 +81,20 @@ def _pulse(pulse: Pulse) -> Finding:
     if pulse.has_stopped:
         return Finding(pulse.name, False, f"Silent for {timesince(pulse.at)}.")
     return Finding(pulse.name, True, f"Last heard at {timezone.localtime(pulse.at):%H:%M %Z on %-d %b}.")
+
+
+def _addresses() -> list[Finding]:
+    """A proxy that hides shoppers' addresses makes them all look like one, whose events then count for little."""
+    events, limited = quotas.recent_events()
+    if not events:
+        return []
+    if limited < events / 2:
+        return [Finding("Shoppers' addresses", True, "Most of this week's events from pages are within the limits.")]
+    sentence = (
+        f"{limited / events:.0%} of this week's events from pages came from addresses that passed a daily limit, so "
+        "few of them count. Either someone is flooding the shop, or a proxy does not pass shoppers' addresses on."
+    )
+    return [Finding("Shoppers' addresses", False, sentence)]
 
 
 def _disk() -> Finding:

@@ -2,10 +2,10 @@
 
 import numpy as np
 import polars as pl
-from django.db.models import BigIntegerField, TextField, Value
+from django.db.models import TextField, Value
 from django.db.models.expressions import Func, RawSQL
 
-from apps.activity.models import Event
+from apps.activity.training_log import read_log
 from apps.catalog.models import AddOnLink, Product, SupplierMember
 from apps.catalog.shelf import Shelf
 from apps.core.bulk import one_moment, read_frame
@@ -16,7 +16,6 @@ from ml.catalog import Content
 from ml.snapshot import DAY, Events, Links, Memberships, Snapshot
 
 LINK = {"product": pl.Int64, "addon": pl.Int64, "positive": pl.Boolean}
-MOST_VIEWS_A_DAY = 1000  # more than a person manages
 
 
 def read_snapshot() -> tuple[Shelf, Snapshot]:
@@ -53,12 +52,7 @@ def _content(shelf: Shelf) -> Content:
 
 
 def _events(shelf: Shelf) -> Events:
-    seconds = Func("time", template="date_part('epoch', %(expressions)s)::bigint", output_field=BigIntegerField())
-    schema = {"shopper": pl.Int64, "seconds": pl.Int64, "product": pl.Int64, "purchase": pl.Boolean, "order": pl.Int64}
-    events = read_frame(Event.objects.annotate(seconds=seconds), schema)
-    daily = events.filter(~pl.col("purchase")).group_by("shopper", pl.col("seconds") // DAY).len()
-    robots = daily.filter(pl.col("len") > MOST_VIEWS_A_DAY).select("shopper")
-    events = events.join(robots, on="shopper", how="anti").sort("seconds", "purchase", "product")
+    events = read_log().sort("time", "purchase", "product_id").with_columns(seconds=pl.col("time").dt.epoch("s"))
 
     # Purchases without an order number are one order when a shopper made them on one day.
     order = pl.col("order").fill_null(pl.struct("shopper", pl.col("seconds") // DAY).hash().reinterpret(signed=True))
@@ -69,7 +63,7 @@ def _events(shelf: Shelf) -> Events:
     return Events(
         time=events["seconds"].to_numpy(),
         shopper=events["shopper"].to_numpy(),
-        product=_rows(shelf, events["product"]),
+        product=_rows(shelf, events["product_id"]),
         purchase=events["purchase"].to_numpy(),
         order=events["order"].to_numpy(),
     )

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.django_db
 
 
 def store(name, events, purchase=False):
-    shopper, start = pseudonyms(Shop.get().shopper_key)(name), datetime(2019, 1, 1, tzinfo=UTC)
+    shopper, start = pseudonyms(Shop.get().shopper_key).shopper(name), datetime(2019, 1, 1, tzinfo=UTC)
     Event.objects.bulk_create(
         Event(shopper=shopper, time=start + timedelta(days=day), product_id=product, purchase=purchase)
         for day, product in events

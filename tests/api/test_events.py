@@ -29,8 +29,8 @@ def test_a_publishable_key_reports_views_but_no_purchase(public_api):
     assert post(public_api, [VIEWED]).json()["accepted"] == 1
 
 
-def test_a_5000_line_order_goes_in(api):
-    lines = [BOUGHT | {"time": f"2026-03-01T10:00:00.{line:04}Z"} for line in range(5000)]
+def test_5000_purchases_go_in(api):
+    lines = [BOUGHT | {"time": f"2026-03-01T10:00:00.{line:04}Z", "order": line} for line in range(5000)]
     assert post(api, lines).json()["accepted"] == Event.objects.count() == 5000
 
 

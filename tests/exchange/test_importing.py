@@ -35,8 +35,8 @@ def test_every_native_file_comes_in_whatever_their_order(bring):
     assert ({pair.a.path, pair.b.path}, pair.rule) == ({"Clothing > Trousers", "Shoes"}, "never")
     hidden = pseudonyms(Shop.get().shopper_key)
     assert list(Event.objects.order_by("time").values_list("shopper", "product__sku", "purchase", "order")) == [
-        (hidden("ann@example.com"), "00123", False, None),
-        (hidden("ann@example.com"), "A/B 1.5", True, hidden("77")),
+        (hidden.shopper("ann@example.com"), "00123", False, None),
+        (hidden.shopper("ann@example.com"), "A/B 1.5", True, hidden.order("77")),
     ]
 
 

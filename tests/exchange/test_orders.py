@@ -1,11 +1,12 @@
 import pytest
 from django.utils import timezone
 
-from apps.activity.forgetting import erase
+from apps.activity.erasing import erase_shopper
 from apps.activity.history import histories
 from apps.activity.models import Event
 from apps.activity.pseudonyms import pseudonyms
-from apps.activity.recording import Happening, record
+from apps.activity.recording import NewEvent, record
+from apps.activity.training_log import read_log
 from apps.core.models import Shop
 from tests.exchange.samples import ORDERS, SHOPIFY, product
 
@@ -19,8 +20,8 @@ ANALYTICS = f"""{HEADER}2025-10-07T07:49:00Z,view_item,12.3,belt,
 
 
 def report_purchase(shopper, sku, order="", visitor=""):
-    happening = Happening(timezone.now(), shopper, product(sku).pk, True, order, visitor)
-    record([happening], shopper_key=Shop.get().shopper_key)
+    event = NewEvent(product(sku).pk, True, timezone.now(), shopper=shopper, order=order, visitor=visitor)
+    record([event], shopper_key=Shop.get().shopper_key)
 
 
 @pytest.mark.parametrize("imports", ["analytics,orders", "orders,analytics", "orders analytics,analytics orders"])
@@ -33,7 +34,10 @@ def test_an_order_that_both_ga4_and_shopify_have_counts_once_as_shopify_has_it(b
         bring(**{name: files[name] for name in names.split()})
 
     found = histories(["ann@example.com", "12.3"])
-    assert (len(found["ann@example.com"].bought_ids), found["12.3"]) == (3, ([product("belt").pk], []))
+    assert (len(found["ann@example.com"].bought_ids), found["12.3"]) == (3, ([], []))
+    assert found["ann@example.com"].viewed_ids == [product("belt").pk]
+    log = read_log().filter(product_id=product("belt").pk)
+    assert (len(log), log["shopper"].n_unique()) == (2, 1)
     assert Event.objects.filter(product__sku="harriet").count() == 1
 
 
@@ -53,7 +57,7 @@ def test_an_order_that_the_storefront_reported_keeps_its_visitor_when_the_export
     bring(orders=ORDERS)
 
     line = Event.objects.get(product__sku="loafer")
-    assert (line.time.year, line.visitor) == (2025, pseudonyms(Shop.get().shopper_key)("v-7"))
+    assert (line.time.year, line.visitor) == (2025, pseudonyms(Shop.get().shopper_key).visitor("v-7"))
 
 
 def test_an_email_is_one_shopper_in_any_letter_case_and_other_ids_are_not(bring):
@@ -63,4 +67,4 @@ def test_an_email_is_one_shopper_in_any_letter_case_and_other_ids_are_not(bring)
 
     found = histories(["ann@EXAMPLE.com", "Cy", "cy"])
     assert [len(history.bought_ids) for history in found.values()] == [2, 1, 0]
-    assert erase("aNN@example.com") == 2
+    assert erase_shopper("aNN@example.com") == 2

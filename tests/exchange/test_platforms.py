@@ -88,7 +88,11 @@ def test_orders_join_by_sku_then_by_name_and_cancelled_ones_count_for_nothing(br
     assert bought() == ["belt", "chino-mens-2025", "loafer", "oxford-blue"]
     assert refusals(report) == [(7, "no product has the SKU “OLD-1” or is called “Retired Scarf”.")]
     hidden, line = pseudonyms(Shop.get().shopper_key), Event.objects.get(product__sku="belt")
-    assert (line.shopper, line.order, line.visitor) == (hidden("ann@example.com"), hidden("1"), hidden("v-1"))
+    assert (line.shopper, line.order, line.visitor) == (
+        hidden.shopper("ann@example.com"),
+        hidden.order("1"),
+        hidden.visitor("v-1"),
+    )
     assert line.time == datetime(2025, 10, 7, 7, 50, 26, tzinfo=UTC)
     assert b"Cy Ek" not in report.files[1].refused_as_csv()
 
@@ -194,7 +198,7 @@ GA4 = [
 def test_ga4_gives_its_views_and_purchases(bring, export):
     report = bring(feed=GOOGLE, analytics=export)
 
-    order = pseudonyms(Shop.get().shopper_key)("T1")
+    order = pseudonyms(Shop.get().shopper_key).order("T1")
     assert set(Event.objects.values_list("product__sku", "purchase", "order")) == {
         ("dress", False, None),
         ("bag", True, order),

@@ -119,3 +119,13 @@ def test_a_shopify_order_export_brings_the_visitor_back_from_the_cart(show, repo
     )
     import_files([tmp_path / "orders.csv"])
     assert totals() == {("product", "blend"): (1, 1, 1, 1)}
+
+
+@pytest.mark.parametrize("again", [{}, {"time": None}, {"shopper": "c-7"}, {"order": ""}], ids=str)
+def test_a_purchase_that_is_sent_again_with_its_visitor_is_credited_once(show, report, again):
+    report(click(show(visitor="v1")))
+    line = purchase(order=again.get("order", "1"))
+    report(line | {"visitor": ""})
+    assert totals()["product", "blend"] == (1, 1, 0, 0)
+    report(*[{name: value for name, value in (line | again).items() if value}] * 2, line)
+    assert totals()["product", "blend"] == (1, 1, 1, 1)

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from apps.activity import forgetting
+from apps.activity import pruning
 from apps.activity.models import Event
 from apps.catalog.models import Product
 from apps.core import changes
@@ -84,10 +84,10 @@ def test_old_jobs_and_changes_go_but_open_jobs_and_the_newest_change_stay():
 
 @pytest.mark.parametrize(("keep", "left"), [(1, [1000, 1300, 9000]), (3, [1000, 1300, 1500, 9000]), (9, None)])
 def test_views_are_pruned_back_from_the_newest_and_only_beyond_a_count(monkeypatch, keep, left):
-    monkeypatch.setattr(forgetting, "KEEP_NEWEST", keep)
+    monkeypatch.setattr(pruning, "KEEP_NEWEST", keep)
     ages = [1000, 1300, 1500, 2000, 9000]
     Event.objects.bulk_create(Event(shopper=age, time=ago(age), product_id=1, purchase=age == 9000) for age in ages)
-    forgetting.prune_views()
+    pruning.prune_views()
     assert sorted(Event.objects.values_list("shopper", flat=True)) == (left or ages)
 
 

@@ -3,10 +3,10 @@ from django.http import HttpRequest, JsonResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.activity.forgetting import erase
+from apps.activity.erasing import erase_shopper, erase_visitor
 from apps.api import answers, events, schema
 from apps.api.calls import Call
-from apps.core.clients import site_of
+from apps.core.clients import address_of, site_of
 from apps.core.errors import Refused
 from apps.recommend.engine import database_is_down, recent_engine
 
@@ -38,16 +38,22 @@ class Events(Call):
         reported = events.checked(request.data)
         if any(event["type"] == "purchase" for event in reported):
             self.need_secret_key("report purchases")
-        return Response(events.take(reported, shelf=self.engine.shelf, shopper_key=self.gate.shopper_key))
+        if any(event["shopper"] for event in reported):
+            self.need_secret_key("name a shopper. Send the browser's id as visitor")
+        if self.publishable:
+            events.require_recent(reported)
+        address = address_of(request) if self.publishable else None
+        return Response(events.take(reported, address, shelf=self.engine.shelf, shopper_key=self.gate.shopper_key))
 
 
 class Shopper(Call):
     @schema.erase
     def delete(self, request: Request) -> Response:
         self.need_secret_key("erase a shopper")
-        if not request.query_params.get("shopper"):
-            raise Refused("Say whom, with shopper=.")
-        return Response({"erased": erase(request.query_params["shopper"])})
+        shopper, visitor = (request.query_params.get(name, "").strip() for name in ("shopper", "visitor"))
+        if bool(shopper) == bool(visitor):
+            raise Refused("Say whom, with either shopper= or visitor=.")
+        return Response({"erased": erase_shopper(shopper) if shopper else erase_visitor(visitor)})
 
 
 def unknown_call(request: HttpRequest) -> JsonResponse:

@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from apps.exchange import values
 from apps.exchange.batch import Batch, Format
 from apps.exchange.report import ROW, FileReport
 from apps.exchange.tables import Table
 from apps.exchange.times import times
 
+ITEM = ("item_id", "quantity", "price")
 # Of the hundred or so fields of a record, only these are ever read.
 SCHEMA = pl.Schema(
     {
@@ -14,7 +16,7 @@ SCHEMA = pl.Schema(
         "event_name": pl.String(),
         "user_pseudo_id": pl.String(),
         "ecommerce": pl.Struct({"transaction_id": pl.String}),
-        "items": pl.List(pl.Struct({"item_id": pl.String})),
+        "items": pl.List(pl.Struct(dict.fromkeys(ITEM, pl.String))),
     }
 )
 
@@ -25,8 +27,8 @@ def flattened(records: pl.DataFrame) -> pl.DataFrame:
         [pl.col("ecommerce").struct["transaction_id"]] if isinstance(records.schema.get("ecommerce"), pl.Struct) else []
     )
     plain = [name for name in (ROW, "event_timestamp", "event_name", "user_pseudo_id") if name in records]
-    item_ids = pl.col("items").list.eval(pl.element().struct["item_id"])
-    return records.select(*plain, *order, item_id=item_ids).explode("item_id")
+    items = pl.col("items").struct.field(f"^({'|'.join(ITEM)})$")
+    return records.select(*plain, *order, "items").explode("items").with_columns(items).drop("items")
 
 
 def read_events(table: Table, report: FileReport) -> Batch:
@@ -36,12 +38,13 @@ def read_events(table: Table, report: FileReport) -> Batch:
     order = table.first_of("transaction_id").replace("(not set)", "")
     events = cells.select(
         ROW,
+        *values.amounts_bought(cells, purchase, "quantity", "price", report),
         time=times(cells, "event_timestamp", report),
-        shopper="user_pseudo_id",
+        shopper=pl.lit(""),
         purchase=purchase,
         sku="item_id",
         order=pl.when(purchase).then(order).otherwise(pl.lit("")),
-        visitor=pl.lit(""),
+        visitor="user_pseudo_id",
     )
     return Batch(events=events, second_hand=True)
 
@@ -50,7 +53,7 @@ EVENTS = Format(
     "ga4",
     "GA4 events",
     ("event_timestamp", "event_name", "user_pseudo_id", "item_id"),
-    ("transaction_id",),
+    ("transaction_id", "quantity", "price"),
     read_events,
-    {"items_item_id": "item_id", "ecommerce_transaction_id": "transaction_id"},
+    {f"items_{name}": name for name in ITEM} | {"ecommerce_transaction_id": "transaction_id"},
 )

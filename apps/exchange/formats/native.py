@@ -51,9 +51,10 @@ def read_events(table: Table, report: FileReport) -> Batch:
     why = pl.format("the type {} is neither view nor purchase.", quoted("type"))
     cells = report.refuse(table.cells, ~kind.is_in(["view", "purchase"]), why)
     order, visitor = table.first_of("order"), table.first_of("visitor")
-    time = times(cells, "time", report)
+    time, purchase = times(cells, "time", report), kind == "purchase"
+    amounts = values.amounts_bought(cells, purchase, "quantity", "price", report)
     return Batch(
-        events=cells.select(ROW, time, "shopper", SKU, purchase=kind == "purchase", order=order, visitor=visitor)
+        events=cells.select(ROW, time, "shopper", SKU, *amounts, purchase=purchase, order=order, visitor=visitor)
     )
 
 
@@ -84,6 +85,8 @@ ADDONS = Format(
     read_addons,
     {"add_on_sku": "addon_sku", "addonsku": "addon_sku"},
 )
-EVENTS = Format("events", "events", ("time", "shopper", "type", "sku"), ("order", "visitor"), read_events)
+EVENTS = Format(
+    "events", "events", ("time", "shopper", "type", "sku"), ("order", "visitor", "quantity", "price"), read_events
+)
 PAIRS = Format("pairs", "category pairs", ("category_a", "category_b"), ("rule", "reason", "attribute"), read_pairs)
 FORMATS = (PRODUCTS, COLLECTIONS, ADDONS, EVENTS, PAIRS)

@@ -117,6 +117,7 @@ def read_orders(table: Table, report: FileReport) -> Batch:
     report.count("orders", read=lines["name"].n_unique(), cancelled=len(dropped))
     events = lines.select(
         ROW,
+        *values.amounts_bought(lines, pl.lit(True), "lineitem_quantity", "lineitem_price", report),
         time=times(lines, "created_at", report),
         shopper="email",
         purchase=True,
@@ -157,7 +158,10 @@ ORDERS = Format(
     "shopify-orders",
     "Shopify orders",
     ("name", "created_at", "lineitem_name"),
-    ("email", "lineitem_sku", "lineitem_quantity", "cancelled_at", "financial_status", "note_attributes", "vendor"),
+    (
+        *("email", "lineitem_sku", "lineitem_quantity", "lineitem_price", "vendor"),
+        *("cancelled_at", "financial_status", "note_attributes"),
+    ),
     read_orders,
     marks=("lineitem_name", "lineitem_sku"),
 )

@@ -7,11 +7,12 @@ from django.db.models import Max
 from django.utils import timezone
 
 from apps.catalog.models import AddOnLink
+from apps.core.bulk import delete
 from apps.exchange import limits
 from apps.exchange.batch import Batch
 from apps.exchange.models import Listing, Platform
 from apps.exchange.report import ROW, FileReport, quoted
-from apps.exchange.storing.merging import delete, merge
+from apps.exchange.storing.merging import merge
 from apps.exchange.storing.skus import Skus
 from apps.merchandising.models import Pin
 

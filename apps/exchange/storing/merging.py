@@ -1,16 +1,14 @@
 """Adds the rows that a table lacks and updates those that differ, in a few statements."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 from django.contrib.postgres.fields import ArrayField
 from django.db import connection
-from django.db.backends.utils import CursorWrapper
 from django.db.models import JSONField, Model, TextField
 
-from apps.core.bulk import copy_into
+from apps.core.bulk import copy_into, staged
 from apps.exchange.report import ROW
 
 ANALYZE_FROM = 1_000  # rows
@@ -27,18 +25,6 @@ class Merged:
     @property
     def counts(self) -> dict[str, int]:
         return {"added": len(self.added), "changed": len(self.changed), "unchanged": self.unchanged}
-
-
-@contextmanager
-def staged(model: type[Model], frame: pl.DataFrame) -> Iterator[CursorWrapper]:
-    """The frame as the temporary table `incoming`, with the model's column types."""
-    columns = ", ".join("0::bigint AS _place" if name == "_place" else f'"{name}"' for name in frame.columns)
-    with connection.cursor() as cursor:
-        cursor.execute(f"CREATE TEMPORARY TABLE incoming AS SELECT {columns} FROM {model._meta.db_table} WITH NO DATA")
-        copy_into("incoming", frame)
-        cursor.execute(f'ANALYZE incoming ("{frame.columns[0]}")')  # for its size; every column would take long
-        yield cursor
-        cursor.execute("DROP TABLE incoming")
 
 
 def merge(
@@ -76,16 +62,6 @@ def merge(
             )
     analyze(model, len(added) + len(changed))
     return Merged(added, frame[changed["_place"]].with_columns(changed["columns"]), len(known) - len(changed))
-
-
-def delete(model: type[Model], frame: pl.DataFrame) -> int:
-    """Deletes the rows that equal one of the frame's in all of its columns, and says how many."""
-    if not len(frame):
-        return 0
-    same = " AND ".join(f'old."{name}" = new."{name}"' for name in frame.columns)
-    with staged(model, frame) as cursor:
-        cursor.execute(f"DELETE FROM {model._meta.db_table} old USING incoming new WHERE {same}")
-        return int(cursor.rowcount)
 
 
 def analyze(model: type[Model], rows_written: int) -> None:

@@ -3,8 +3,9 @@
 import polars as pl
 
 from apps.catalog.models import Product, Variant
+from apps.core.bulk import staged
 from apps.exchange.report import ROW, FileReport
-from apps.exchange.storing.merging import merge, staged
+from apps.exchange.storing.merging import merge
 
 TABLE = Variant._meta.db_table
 STORED = {"product_id": pl.Int64, "sku": pl.String, "options": pl.String, "_held": pl.Boolean}

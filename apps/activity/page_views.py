@@ -1,0 +1,78 @@
+"""Chooses which of the views that pages reported a refresh may learn from.
+
+Anyone can invent such views, so they count only as far as an order or other addresses confirm them.
+"""
+
+from datetime import timedelta
+
+import polars as pl
+
+from ml.source import VIEW_DAYS
+
+NEAR_AN_ORDER = timedelta(VIEW_DAYS)
+PRODUCTS_AN_ORDER = 30
+VIEWS_A_DAY, TIMES_THE_MEDIAN = 200, 5  # An address group is left out for a day on which it passes both.
+GROUPS_FOR_A_MEDIAN = 20
+GROUPS_A_PRODUCT = 20  # A product that this many groups viewed is popular.
+GROUPS_A_PAIR = 3  # This many groups confirm that people go from one product to another.
+
+
+def confirmed(views: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFrame:
+    """`orders` has the `shopper` (a visitor) and `time` of each order. A view that stays may get a new shopper."""
+    orders = orders.select("shopper", ordered="time").sort("ordered")
+    views = views.sort("time", "product_id").join_asof(
+        orders,
+        left_on="time",
+        right_on="ordered",
+        by="shopper",
+        strategy="nearest",
+        tolerance=NEAR_AN_ORDER,
+        check_sortedness=False,
+    )
+    bought = pl.col("ordered").is_not_null()
+    return pl.concat([_by_an_order(views.filter(bought)), _by_other_addresses(views).remove(bought)]).drop("ordered")
+
+
+def _by_an_order(views: pl.DataFrame) -> pl.DataFrame:
+    """Keeps one view of each of the products that were seen last before an order, and then first after it."""
+    gap = pl.col("time") - pl.col("ordered")
+    views = views.sort(gap > timedelta(0), gap.abs(), maintain_order=True)
+    views = views.filter(pl.struct("shopper", "ordered", "product_id").is_first_distinct())
+    return views.filter(pl.row_index().over("shopper", "ordered") < PRODUCTS_AN_ORDER)
+
+
+def _by_other_addresses(views: pl.DataFrame) -> pl.DataFrame:
+    """Keeps the steps from one product to the next that one address cannot have made up. `views` are in time order.
+
+    Each address group counts once for a product. A step stays if it is between two popular products, where one group
+    weighs little, or if several groups took it. At any other step the visitor's views are split in two, and the parts
+    count as different shoppers, so that no model learns to put the two products together.
+    """
+    views = _without_crowded_days(views).filter(pl.struct("address_group", "product_id").is_last_distinct())
+    views = views.sort("shopper", maintain_order=True).with_columns(
+        popular=pl.len().over("product_id") >= GROUPS_A_PRODUCT
+    )
+    views = _with_steps(views).filter(pl.col("popular") | pl.col("common") | pl.col("common").shift(-1))
+    joined = pl.col("common") | (pl.col("continues") & pl.col("popular") & pl.col("popular").shift())
+    views = _with_steps(views).with_columns(part=(~joined).cum_sum())
+    views = views.filter(pl.col("popular") | (pl.len().over("part") > 1))
+    shopper = pl.struct("shopper", "part").hash().reinterpret(signed=True)
+    return views.with_columns(shopper=shopper).drop("popular", "continues", "common", "part")
+
+
+def _with_steps(views: pl.DataFrame) -> pl.DataFrame:
+    """Marks each view that continues a visitor's views, and each whose step is common, in either direction."""
+    continues = pl.col("shopper").eq_missing(pl.col("shopper").shift())
+    ends = pl.col("product_id"), pl.col("product_id").shift()
+    steps = views.select("address_group", continues=continues, a=pl.min_horizontal(ends), b=pl.max_horizontal(ends))
+    common = pl.col("continues") & (pl.col("address_group").n_unique().over("continues", "a", "b") >= GROUPS_A_PAIR)
+    return views.with_columns(steps.select("continues", common=common))
+
+
+def _without_crowded_days(views: pl.DataFrame) -> pl.DataFrame:
+    """The limit rises with the median, for a shop so busy that its groups hold many shoppers each."""
+    views = views.with_columns(day=pl.col("time").dt.date())
+    median = pl.when(pl.len() >= GROUPS_FOR_A_MEDIAN).then(pl.median("len")).over("day")
+    crowded = pl.col("len") > pl.max_horizontal(VIEWS_A_DAY, TIMES_THE_MEDIAN * median)
+    days = views.group_by("address_group", "day").len().filter(crowded)
+    return views.join(days, on=["address_group", "day"], how="anti", maintain_order="left").drop("day")

@@ -1,34 +1,12 @@
 """Adding, renaming and moving categories. Each old path stays as an alias, so the shop's next file still finds it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.db import OperationalError, connection, transaction
-
 from apps.catalog.models import SEPARATOR, Category, CategoryAlias
 from apps.catalog.search import branch
 from apps.core.edits import Editor, editing, expect
 from apps.core.errors import Refused
-from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Edit, Topic, User
 
 LONGEST_PATH = 1000  # bytes
-
-
-@contextmanager
-def editing_catalog(author: User, summary: str = "") -> Iterator[Editor]:
-    """A step that no import runs beside. It is refused rather than keep a web process waiting for a long one."""
-    with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL lock_timeout = '2s'")
-        try:
-            hold_until_commit(Lock.CATALOG)
-        except OperationalError as error:
-            raise Refused("An import is changing the catalog. Try again when it has finished.") from error
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL lock_timeout = DEFAULT")
-        with editing(author, summary, Topic.CATALOG) as editor:
-            yield editor
 
 
 def as_it_is(category_id: int) -> Category:
@@ -38,7 +16,7 @@ def as_it_is(category_id: int) -> Category:
 
 
 def add_category(author: User, *, name: str, parent: Category | None) -> Edit:
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         parent = parent and as_it_is(parent.pk)
         category = Category(name=name, parent=parent, path=_free_path(parent, name))
         editor.save(category)
@@ -47,7 +25,7 @@ def add_category(author: User, *, name: str, parent: Category | None) -> Edit:
 
 
 def rename(author: User, category_id: int, *, name: str, seen: str) -> Edit:
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         expect(category := as_it_is(category_id), seen)
         editor.edit.summary = f"Renamed {category} to {name}"
         relocate(editor, category, category.parent, name)
@@ -55,7 +33,7 @@ def rename(author: User, category_id: int, *, name: str, seen: str) -> Edit:
 
 
 def move(author: User, category_id: int, *, parent: Category | None, seen: str) -> Edit:
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         expect(category := as_it_is(category_id), seen)
         parent = parent and as_it_is(parent.pk)
         if parent and branch(category).contains(parent):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 from django.db.models import QuerySet
 
-from apps.catalog.arranging import as_it_is, editing_catalog
+from apps.catalog.arranging import as_it_is
 from apps.catalog.models import ColorName, Gender, Product
 from apps.catalog.shelf import Shelf, until_changed
 from apps.core.edits import editing, expect
@@ -37,7 +37,7 @@ def unknown_colors(shelf: Shelf) -> pl.DataFrame:
 
 def refile(author: User, places: Mapping[int, int], *, out_of: int | None) -> Edit:
     """`places` gives products their categories, by id. `out_of` is where the librarian saw them."""
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         categories = {category_id: as_it_is(category_id) for category_id in set(places.values())}
         products = list(Product.objects.filter(pk__in=places).only("title", "category"))
         for product in products:
@@ -51,7 +51,7 @@ def refile(author: User, places: Mapping[int, int], *, out_of: int | None) -> Ed
 
 
 def settle_gender(author: User, product_ids: Iterable[int], gender: Gender) -> Edit:
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         products = list(Product.objects.filter(pk__in=product_ids))
         for product in products:
             if product.gender_locked and product.gender != gender:

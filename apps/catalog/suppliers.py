@@ -5,7 +5,7 @@ from apps.core.edits import editing
 from apps.core.errors import Conflict, Refused
 from apps.core.models import Edit, Topic, User
 
-TOPIC = Topic.RULES  # no process holds these collections; the topic makes the step a librarian's to undo
+TOPIC = Topic.RULES  # no process holds these collections; the topic makes the step a librarian's
 
 
 def add_collection(author: User, *, name: str, supplier: str) -> Edit:

@@ -4,25 +4,38 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import Field, Func, IntegerField, Model, ProtectedError, QuerySet
+from django.utils.module_loading import autodiscover_modules
 
 from apps.core.bulk import update_rows
 from apps.core.changes import announce
-from apps.core.errors import Conflict
+from apps.core.errors import Conflict, Refused
 from apps.core.locks import Lock, hold_until_commit
-from apps.core.models import Edit, User
+from apps.core.models import Edit, Role, Topic, User
 
 Columns = dict[str, Any]
+UndoHook = Callable[[Edit, list[Any]], None]
+
 WHILE_WAITING = 300  # rows; a step of more is taken by a job
+IMPORT_WAIT = "2s"
+DEPENDED_ON = "That cannot be undone, because later changes depend on it."
+ROLE_OF_TOPIC: dict[str, str] = {
+    Topic.CATALOG: Role.LIBRARIAN,
+    Topic.RULES: Role.LIBRARIAN,
+    Topic.CURATION: Role.MERCHANDISER,
+    Topic.RELEASE: Role.MERCHANDISER,
+    Topic.ACCESS: Role.ADMIN,
+}
 _ENCODER = DjangoJSONEncoder()
+_undo_hooks: dict[type[Model], list[UndoHook]] = defaultdict(list)
 
 
 class Editor:
@@ -66,15 +79,35 @@ class Editor:
 
 
 @contextmanager
-def editing(author: User | None, summary: str, *topics: str) -> Iterator[Editor]:
-    """One step of the history, in one transaction. Steps run one at a time, so what a step reads stays true."""
+def editing(author: User | None, summary: str, *topics: str, role: str = "") -> Iterator[Editor]:
+    """One step of the history, in one transaction. Steps run one at a time, so what a step reads stays true.
+
+    `role` is who may take the step and undo it, by default the role of its first topic. The author is looked up again,
+    because a job may run after they have lost the role.
+    """
+    role = role or ROLE_OF_TOPIC[topics[0]]
     with transaction.atomic():
+        if Topic.CATALOG in topics:
+            _keep_imports_out()
         hold_until_commit(Lock.EDITS)
-        editor = Editor(Edit(author=author, summary=summary, topics=list(topics), rows=[]))
+        if author and not any(person.acts_as(role) for person in User.objects.filter(pk=author.pk, is_active=True)):
+            raise Refused(f"{author} may no longer make this change.")
+        editor = Editor(Edit(author=author, summary=summary, topics=list(topics), role=role, rows=[]))
         yield editor
         if editor.edit.rows:
             editor.edit.save()
             announce(*topics, products=editor.products)
+
+
+def _keep_imports_out() -> None:
+    """Takes the catalog's lock, and refuses the step rather than keep a web process waiting for a long import."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL lock_timeout = %s", [IMPORT_WAIT])
+        try:
+            hold_until_commit(Lock.CATALOG)
+        except OperationalError as error:
+            raise Refused("An import is changing the catalog. Try again when it has finished.") from error
+        cursor.execute("SET LOCAL lock_timeout = DEFAULT")
 
 
 def version(row: Model | None) -> str:
@@ -92,23 +125,39 @@ def sized(edits: QuerySet[Edit]) -> QuerySet[Any]:
     return edits.defer("rows").annotate(size=Func("rows", function="jsonb_array_length", output_field=IntegerField()))
 
 
+def after_undo(model: type[Model]) -> Callable[[UndoHook], UndoHook]:
+    """Declares, in an app's undo.py, a function that holds an undo or a redo to the rules of the model's actions.
+
+    It runs before the commit, with the reverted step and the rows of this model that were restored or deleted.
+    Raising `Refused` rolls the undo back.
+    """
+
+    def declare(hook: UndoHook) -> UndoHook:
+        _undo_hooks[model].append(hook)
+        return hook
+
+    return declare
+
+
 def revert(edit: Edit, author: User) -> Edit:
     """Undo a step as a new step, unless something it wrote has been changed since."""
     verb, _, step = edit.summary.partition(": ")
     summary = f"{'Redid' if verb == 'Undid' else 'Undid'}: {step if edit.reverts_id else edit.summary}"
+    autodiscover_modules("undo")
     try:
-        with editing(author, summary, *edit.topics) as editor:
+        with editing(author, summary, *edit.topics, role=edit.role) as editor:
             if Edit.objects.filter(reverts=edit).exists():
                 raise Conflict("That has been undone already.")
             editor.edit.reverts = edit
+            changed: dict[type[Model], list[Model]] = defaultdict(list)
             for model, steps in _runs(reversed(edit.rows)):
-                _put_back(editor, model, steps)
-            # A model whose rows must agree with each other says so by a class method `is_whole`.
-            models = {apps.get_model(label) for label, *_ in edit.rows}
-            if not all(model.is_whole() for model in models if hasattr(model, "is_whole")):
-                raise Conflict("That cannot be undone, because later changes depend on it.")
+                changed[model] += _put_back(editor, model, steps)
+            connection.check_constraints()  # Postgres would check foreign keys only when the caller commits.
+            for model, rows in changed.items():
+                for hook in _undo_hooks[model]:
+                    hook(edit, rows)
     except (IntegrityError, ProtectedError) as error:
-        raise Conflict("That cannot be undone, because later changes depend on it.") from error
+        raise Conflict(DEPENDED_ON) from error
     return editor.edit
 
 
@@ -124,7 +173,8 @@ def _runs(rows: Iterable[list[Any]]) -> Iterator[tuple[type[Model], dict[Any, tu
         yield apps.get_model(label), steps
 
 
-def _put_back(editor: Editor, model: type[Model], steps: dict[Any, tuple[Any, Any]]) -> None:
+def _put_back(editor: Editor, model: type[Model], steps: dict[Any, tuple[Any, Any]]) -> list[Model]:
+    """Returns the rows that it deleted or restored."""
     stored = model._default_manager.in_bulk(list(steps))
     gone, restored = [], defaultdict(list)
     for pk, (before, after) in steps.items():
@@ -140,10 +190,11 @@ def _put_back(editor: Editor, model: type[Model], steps: dict[Any, tuple[Any, An
                 setattr(row, field.attname, field.to_python(before[field.name]))
         restored[tuple(name for name in before if name != model._meta.pk.name)].append(row)
     if gone and _has_dependents(model, gone):
-        raise Conflict("That cannot be undone, because later changes depend on it.")
+        raise Conflict(DEPENDED_ON)
     editor.delete(*gone)
     for names, rows in restored.items():
         editor.save(*rows, fields=names)
+    return [*gone, *(row for rows in restored.values() for row in rows)]
 
 
 def _has_dependents(model: type[Model], rows: list[Model]) -> bool:

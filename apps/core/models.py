@@ -76,6 +76,8 @@ class Edit(models.Model):
     at = models.DateTimeField(auto_now_add=True)
     summary = models.TextField()
     topics = ArrayField(models.CharField(max_length=10, choices=Topic))
+    # Who may take this step, and so who may undo or redo it.
+    role = models.CharField(max_length=12, choices=Role, default=Role.ADMIN)
     rows = models.JSONField(encoder=DjangoJSONEncoder)  # [model, pk, columns before, columns after]
     reverts = models.OneToOneField("self", models.PROTECT, null=True, related_name="reverted_by")
 

@@ -46,5 +46,14 @@ def change(person: User, *, role: str, active: bool, author: User) -> None:
     with editing(author, summary, Topic.ACCESS) as editor:
         person.role, person.is_active = role, active
         editor.save(person, fields=["role", "is_active"])
-        if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
-            raise Refused("The shop needs at least one admin.")
+        require_an_admin()
+
+
+def any_admin() -> bool:
+    """Whether the shop has an admin who can sign in."""
+    return User.objects.filter(role=Role.ADMIN, is_active=True).exists()
+
+
+def require_an_admin() -> None:
+    if not any_admin():
+        raise Refused("The shop needs at least one admin.")

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from apps.core.edits import editing
 from apps.core.errors import Conflict, Refused
-from apps.core.models import Edit, Topic, User
+from apps.core.models import Edit, Role, Topic, User
 from apps.experiments.attribution import MOST_WEEKS
 from apps.experiments.models import Experiment
 from apps.experiments.splitting import running_test
@@ -20,7 +20,8 @@ def start(engine: Engine, *, control: str, challenger: str, weeks: int, author: 
         raise Refused(f"A test runs for 1 to {MOST_WEEKS} weeks.")
     for strategy in (control, challenger):
         require_strategy(engine, strategy)
-    with editing(author, f"Started testing {challenger} against {control}", Topic.ACCESS) as editor:
+    summary = f"Started testing {challenger} against {control}"
+    with editing(author, summary, Topic.ACCESS, role=Role.MERCHANDISER) as editor:
         if other := running_test():
             raise Conflict(f"The test of {other} is still running. Only one runs at a time.")
         now = timezone.now()
@@ -29,7 +30,7 @@ def start(engine: Engine, *, control: str, challenger: str, weeks: int, author: 
 
 
 def stop(test: Experiment, author: User) -> Edit:
-    with editing(author, f"Stopped testing {test}", Topic.ACCESS) as editor:
+    with editing(author, f"Stopped testing {test}", Topic.ACCESS, role=Role.MERCHANDISER) as editor:
         test.refresh_from_db()
         if test.running:
             test.stopped = timezone.now()

@@ -16,9 +16,8 @@ from django.shortcuts import get_object_or_404, render
 from apps.catalog.models import Product
 from apps.core.access import Request, for_roles
 from apps.core.edits import sized
-from apps.core.models import Edit, Role, Topic, User
+from apps.core.models import Edit, Role, User
 from apps.core.screens import page_of
-from apps.core.undo import may_undo
 from apps.merchandising.models import Collection
 
 ROWS_SHOWN = 30
@@ -37,7 +36,7 @@ class Difference(NamedTuple):
 
 def _visible(user: User) -> QuerySet[Edit]:
     edits = Edit.objects.select_related("author").order_by("-id")
-    return edits if user.role == Role.ADMIN else edits.exclude(topics__contains=[Topic.ACCESS])
+    return edits if user.role == Role.ADMIN else edits.exclude(role=Role.ADMIN)
 
 
 @for_keepers
@@ -50,7 +49,7 @@ def history(request: Request) -> HttpResponse:
         edits = edits.filter(author=int(author))
     page = page_of(request, edits)
     undone = set(Edit.objects.filter(reverts__in=[edit.pk for edit in page]).values_list("reverts", flat=True))
-    rows = [(edit, edit.pk in undone, may_undo(request.user, edit)) for edit in page]
+    rows = [(edit, edit.pk in undone, request.user.acts_as(edit.role)) for edit in page]
     authors = User.objects.filter(pk__in=_visible(request.user).values("author")).order_by("username")
     return render(request, "history/list.html", {"page": page, "rows": rows, "authors": authors, "author": author})
 

@@ -5,7 +5,6 @@ from apps.core.edits import editing
 from apps.core.errors import Refused
 from apps.core.models import Edit, Shop, Topic, User
 from apps.releases import live
-from apps.releases.folders import Unreadable
 from apps.releases.models import Release
 
 
@@ -13,10 +12,7 @@ def make_live(release: Release, shelf: Shelf, author: User) -> Edit:
     """Publish a release that waits or was held back, or roll back to an old one."""
     if release.state == Release.State.LIVE:
         raise Refused(f"{release} is live already.")
-    try:
-        live.check(release, shelf)
-    except Unreadable as why:
-        raise Refused(f"{release} cannot go live. {why}") from why
+    live.require_readable(release, shelf.products["sku"])
     return live.publish(release, author)
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from apps.catalog.shelf import Shelf
 from apps.core.array_files import standing
 from apps.core.edits import editing
-from apps.core.errors import StorageFailed
+from apps.core.errors import Refused, StorageFailed
 from apps.core.models import Edit, Topic, User
 from apps.releases import fetching, folders
 from apps.releases.models import Release
@@ -37,18 +37,26 @@ class Loaded:
 
 def load(release: Release, shelf: Shelf) -> Loaded:
     contents = folders.read(release.folder)
-    _check_catalog(contents.skus, shelf)
+    _check_catalog(contents.skus, shelf.products["sku"])
     files = (folders.releases_folder() / release.folder).glob("*.npy")
     return Loaded(release.pk, contents, {path: standing(path) for path in files})
 
 
 def check(release: Release, shelf: Shelf) -> None:
     """Raises Unreadable as `load` would, and is quick whatever the release's size."""
-    _check_catalog(folders.inspect(release.folder), shelf)
+    _check_catalog(folders.inspect(release.folder), shelf.products["sku"])
 
 
-def _check_catalog(skus: pl.Series, shelf: Shelf) -> None:
-    if not shelf.products["sku"].head(len(skus)).equals(skus):
+def require_readable(release: Release, catalog_skus: pl.Series) -> None:
+    """Refuses to let a person make this release live if `check` would fail. The SKUs are in the order of ids."""
+    try:
+        _check_catalog(folders.inspect(release.folder), catalog_skus)
+    except folders.Unreadable as why:
+        raise Refused(f"{release} cannot go live. {why}") from why
+
+
+def _check_catalog(skus: pl.Series, catalog_skus: pl.Series) -> None:
+    if not catalog_skus.head(len(skus)).equals(skus):
         raise folders.Unreadable("It was made for another catalog.")
 
 

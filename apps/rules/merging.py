@@ -1,17 +1,17 @@
 """Merging one category into another, with its products, subcategories, old names, rules and all else that names it."""
 
-from apps.catalog.arranging import as_it_is, editing_catalog, keep_paths, relocate
+from apps.catalog.arranging import as_it_is, keep_paths, relocate
 from apps.catalog.models import Category
 from apps.catalog.search import branch
-from apps.core.edits import Editor, expect
+from apps.core.edits import Editor, editing, expect
 from apps.core.errors import Refused
-from apps.core.models import Edit, User
+from apps.core.models import Edit, Topic, User
 from apps.rules.models import CategoryPair, CollectionConstraints
 from apps.rules.pairs import naming
 
 
 def merge(author: User, category_id: int, *, into: Category, seen: str) -> Edit:
-    with editing_catalog(author) as editor:
+    with editing(author, "", Topic.CATALOG) as editor:
         expect(source := as_it_is(category_id), seen)
         if branch(source).contains(target := as_it_is(into.pk)):
             raise Refused("A category cannot be merged into itself, or into one below it.")

@@ -148,7 +148,7 @@ def test_a_step_names_the_members_of_a_collection(db, client_as):
     bring(products=[{"sku": title, "title": title} for title in ("Belt", "Boots")])
     members = [Product.objects.get(sku=sku).pk for sku in ("Boots", "Belt")]
     rows = [["merchandising.collection", 1, None, {"members": members}]]
-    edit = Edit.objects.create(summary="Started a collection", topics=[], rows=rows)
+    edit = Edit.objects.create(summary="Started a collection", topics=[], role="merchandiser", rows=rows)
     assert "Boots; Belt" in client_as("merchandiser").get(f"/history/{edit.pk}/").text
 
 

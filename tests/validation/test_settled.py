@@ -3,6 +3,8 @@ import pytest
 
 from apps.catalog.models import Product
 from apps.core.edits import revert
+from apps.core.errors import Refused
+from apps.merchandising import hides
 from apps.merchandising.models import Hide
 from apps.recommend.engine import engine
 from apps.refresh.snapshot import read_snapshot
@@ -73,6 +75,26 @@ def test_a_merchandiser_settles_a_disagreement_and_can_undo_it(pair, validators,
 
     revert(person("merchandiser").edits.get(), person("merchandiser"))
     assert (product in shown_for(anchor), settled.disagreements().count()) == (True, 1)
+
+
+def test_undoing_a_decision_settles_the_pair_by_the_labels_that_it_has_now(pair, validators, person):
+    (ann, bob), merchandiser = validators(2), person("merchandiser")
+    asked = judge(ann, *pair, YES, wanted=2)
+    judge(bob, *pair, NO)
+    decision = settled.decide(settled.disagreements().get(), relevant=True, author=merchandiser)
+    labels.record(ann, asked.pk, NO)
+    revert(decision, merchandiser)
+    assert (learned(), settled.disagreements().count(), Hide.objects.count()) == ([False], 0, 1)
+
+
+def test_undo_brings_back_the_validators_hide_only_while_they_reject_the_pair(pair, validators, person):
+    [ann], merchandiser = validators(1), person("merchandiser")
+    asked = judge(ann, *pair, NO)
+    revert(hides.unhide(merchandiser, *pair), merchandiser)
+    overruling = hides.unhide(merchandiser, *pair)
+    labels.record(ann, asked.pk, YES)
+    with pytest.raises(Refused, match="no longer"):
+        revert(overruling, merchandiser)
 
 
 @pytest.fixture

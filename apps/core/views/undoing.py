@@ -10,7 +10,6 @@ from apps.core.access import Request, for_roles
 from apps.core.edits import WHILE_WAITING, revert, sized
 from apps.core.models import Edit, Role
 from apps.core.screens import back
-from apps.core.undo import may_undo
 from apps.jobs.queue import enqueue
 
 
@@ -18,7 +17,7 @@ from apps.jobs.queue import enqueue
 @for_roles(*Role)
 def undo(request: Request, edit_id: int) -> HttpResponse:
     edit = get_object_or_404(sized(Edit.objects.all()), pk=edit_id)
-    if not may_undo(request.user, edit):
+    if not request.user.acts_as(edit.role):
         raise PermissionDenied
     if edit.size <= WHILE_WAITING:
         messages.success(request, revert(edit, request.user).summary)

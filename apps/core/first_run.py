@@ -1,4 +1,4 @@
-"""A shop without an admin gets one through a link that only its terminal shows."""
+"""A new shop gets its first admin through a link that only its terminal shows."""
 
 from django.db import transaction
 from django.urls import reverse
@@ -7,11 +7,13 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from apps.core import people
 from apps.core.errors import Refused
 from apps.core.locks import Lock, hold_until_commit
-from apps.core.models import Role, Shop, User
+from apps.core.models import Edit, Role, Shop, User
 
 
 def is_due() -> bool:
-    return not User.objects.filter(role=Role.ADMIN).exists()
+    """Whether the shop has never had an admin. One that lost them all still has the admin's step that did it."""
+    admins_steps = Edit.objects.filter(role=Role.ADMIN, author__isnull=False)
+    return not User.objects.filter(role=Role.ADMIN).exists() and not admins_steps.exists()
 
 
 def link() -> str | None:

@@ -2,7 +2,9 @@ import pytest
 from django.test import Client
 
 from apps.core import first_run, people
-from apps.core.models import Shop, User
+from apps.core.edits import revert
+from apps.core.errors import Refused
+from apps.core.models import Edit, Shop, User
 
 pytestmark = pytest.mark.django_db
 
@@ -23,6 +25,19 @@ def test_the_first_run_link_makes_one_admin_and_then_opens_no_more(client):
     assert Client().post(link, form | {"name": "second"}).url == "/sign-in/"
     assert list(User.objects.values_list("username", "role")) == [("owner", "admin")]
     assert first_run.link() is None
+
+
+def test_a_used_first_run_link_stays_shut_in_a_shop_that_has_lost_its_admins(client):
+    nina = people.add(name="nina", role="validator", password=PASSWORD)
+    link, form = first_run.link(), {"shop": "Linen", "name": "owner", "password": PASSWORD}
+    client.post(link, form)
+    people.change(nina, role="admin", active=True, author=people.named("owner"))
+    User.objects.update(role="validator")
+    assert Client().post(link, form | {"name": "stranger"}).url == "/sign-in/"
+    assert first_run.link() is None
+    assert "goeswith user add" in Client().get("/sign-in/").text
+    people.add(name="rescuer", role="admin", password=PASSWORD)
+    assert "goeswith user add" not in Client().get("/sign-in/").text
 
 
 def test_five_wrong_passwords_lock_that_address_out_until_there_is_a_new_password():

@@ -29,7 +29,7 @@ class SignIn(LoginView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         roles = [(role.value, role.label, work) for role, work in WORK.items()]
-        return super().get_context_data(roles=roles, needs_admin=first_run.is_due, **kwargs)
+        return super().get_context_data(roles=roles, is_new=first_run.is_due, has_admin=people.any_admin, **kwargs)
 
 
 def _let_in(request: HttpRequest, person: User) -> None:

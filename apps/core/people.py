@@ -1,7 +1,9 @@
 """Adding people and changing what they may do. Nobody is deleted, since their edits and labels keep their author."""
 
 from axes.utils import reset
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 
 from apps.core.edits import editing
@@ -35,7 +37,8 @@ def set_password(person: User, password: str) -> None:
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from error
     person.set_password(password)
-    person.save()
+    # Writing every column would put back a role or an open account that someone has changed meanwhile.
+    person.save(update_fields=["password"] if person.pk else None)
     reset(username=person.username)
 
 
@@ -44,9 +47,17 @@ def change(person: User, *, role: str, active: bool, author: User) -> None:
         raise Refused(f"“{role}” is not a role.")
     summary = f"Made {person} {role}" if active else f"Closed the account of {person}"
     with editing(author, summary, Topic.ACCESS) as editor:
+        if active and User.objects.filter(pk=person.pk, is_active=False).exists():
+            end_sessions(person)
         person.role, person.is_active = role, active
         editor.save(person, fields=["role", "is_active"])
         require_an_admin()
+
+
+def end_sessions(person: User) -> None:
+    """Call when an account is reopened. Django refuses a closed account's sessions, but keeps them."""
+    theirs = [one.pk for one in Session.objects.iterator() if one.get_decoded().get(SESSION_KEY) == str(person.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def any_admin() -> bool:

@@ -40,6 +40,34 @@ def test_a_used_first_run_link_stays_shut_in_a_shop_that_has_lost_its_admins(cli
     assert "goeswith user add" not in Client().get("/sign-in/").text
 
 
+@pytest.mark.parametrize("reopening", ["on screen", "by undo", "after the upgrade"])
+def test_reopening_an_account_revives_none_of_its_sessions(client_as, person, reopening):
+    admin, old_session, librarian = client_as("admin"), client_as("librarian"), person("librarian")
+    if reopening == "after the upgrade":
+        User.objects.filter(pk=librarian.pk).update(is_active=False)
+    else:
+        admin.post(f"/people/{librarian.pk}/", {"role": "librarian"})
+    if reopening == "by undo":
+        revert(Edit.objects.get(), person("admin"))
+    else:
+        admin.post(f"/people/{librarian.pk}/", {"role": "librarian", "active": "on"})
+    assert [client.get("/").status_code for client in (old_session, client_as("librarian"), admin)] == [302, 200, 200]
+
+
+def test_a_new_role_and_its_undoing_sign_nobody_out(client_as, person):
+    session = client_as("librarian")
+    people.change(person("librarian"), role="validator", active=True, author=person("admin"))
+    revert(Edit.objects.get(), person("admin"))
+    assert session.get("/").status_code == 200
+
+
+def test_a_new_password_does_not_reopen_an_account_that_was_closed_meanwhile(person):
+    read_earlier = person("librarian")
+    people.change(person("librarian"), role="librarian", active=False, author=person("admin"))
+    people.set_password(read_earlier, PASSWORD)
+    assert not person("librarian").is_active
+
+
 def test_five_wrong_passwords_lock_that_address_out_until_there_is_a_new_password():
     person = people.add(name="mo", role="merchandiser", password=PASSWORD)
     assert [sign_in("mo", "wrong")[1].status_code for _ in range(5)] == [200, 200, 200, 200, 429]

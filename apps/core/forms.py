@@ -8,6 +8,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.postgres.forms import SimpleArrayField
 
+from apps.core import people
 from apps.core.models import Role, Shop
 
 PASSWORD_HELP = "At least 8 characters, and not a common one."
@@ -30,6 +31,15 @@ class SignInForm(AuthenticationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].label = "Name"
+
+    def clean_username(self) -> str:
+        """Gives one spelling for every letter case of a name, so that its wrong passwords are counted together.
+
+        That holds for unknown names too, or the lock-out would tell which names exist.
+        """
+        typed = self.cleaned_data["username"]
+        found = people.names_like(typed)
+        return found[0] if len(found) == 1 else typed.lower()
 
 
 class FirstRunForm(forms.Form):

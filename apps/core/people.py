@@ -5,22 +5,38 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from apps.core.edits import editing
 from apps.core.errors import Refused
+from apps.core.locks import Lock, hold_until_commit
 from apps.core.models import Role, Topic, User
 
 
+def names_like(name: str) -> list[str]:
+    """The stored names that this one may mean, in any letter case.
+
+    A shop may hold names that differ only by case. Then an exact match is the only one.
+    """
+    name = User.normalize_username(name)
+    found = sorted(User.objects.filter(username__iexact=name).values_list("username", flat=True))
+    return [name] if name in found else found
+
+
 def named(name: str) -> User:
-    person = User.objects.filter(username=name).first()
-    if person is None:
+    found = names_like(name)
+    if not found:
         raise Refused(f"Nobody is called “{name}”.")
-    return person
+    if len(found) > 1:
+        raise Refused(f"Say which you mean: “{'” or “'.join(found)}”.")
+    return User.objects.get(username=found[0])
 
 
+@transaction.atomic
 def add(*, name: str, role: str, password: str) -> User:
+    hold_until_commit(Lock.EDITS)  # The database's own check that names are unique minds their case.
     person = User(username=name, role=role)
-    if User.objects.filter(username__iexact=name).exists():
+    if names_like(name):
         raise Refused(f"Someone is called “{name}” already.")
     try:
         person.full_clean(exclude=["password"])

@@ -40,6 +40,38 @@ def test_a_used_first_run_link_stays_shut_in_a_shop_that_has_lost_its_admins(cli
     assert "goeswith user add" not in Client().get("/sign-in/").text
 
 
+def test_a_name_signs_in_and_gets_a_new_password_in_any_case():
+    people.add(name="Åse", role="librarian", password=PASSWORD)
+    assert sign_in("åSE")[1].status_code == 302
+    assert people.named("ÅSE").username == "Åse"
+
+
+def test_a_name_that_would_be_stored_as_another_in_a_different_case_is_refused():
+    people.add(name="nina", role="librarian", password=PASSWORD)
+    with pytest.raises(Refused, match="already"):
+        people.add(name="\N{FULLWIDTH LATIN CAPITAL LETTER N}ina", role="librarian", password=PASSWORD)
+
+
+def test_stored_names_that_differ_only_by_case_each_sign_in_as_they_are_written():
+    for name in ("Nina", "NINA"):
+        people.set_password(User.objects.create(username=name, role="librarian"), PASSWORD)
+    for name in ("Nina", "NINA"):
+        assert sign_in(name)[0].get("/").context["user"].username == name
+    assert sign_in("nina")[1].status_code == 200
+    with pytest.raises(Refused, match="“NINA” or “Nina”"):
+        people.named("nina")
+
+
+@pytest.mark.parametrize("stored", ["Nina", "Someone"])
+def test_wrong_passwords_count_together_in_any_case_whether_or_not_the_name_exists(stored):
+    people.add(name=stored, role="librarian", password=PASSWORD)
+    tries = [sign_in(name, "wrong")[1].status_code for name in ("nina", "Nina", "NINA", "niNa", "ninA")]
+    assert tries == [200, 200, 200, 200, 429]
+    assert sign_in("nIna")[1].status_code == 429
+    people.set_password(people.named(stored.upper()), PASSWORD)
+    assert sign_in(stored.lower())[1].status_code == 302
+
+
 @pytest.mark.parametrize("reopening", ["on screen", "by undo", "after the upgrade"])
 def test_reopening_an_account_revives_none_of_its_sessions(client_as, person, reopening):
     admin, old_session, librarian = client_as("admin"), client_as("librarian"), person("librarian")

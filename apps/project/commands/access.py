@@ -35,8 +35,9 @@ def set_password(name: str) -> None:
     open_shop()
     from apps.core import people
 
-    people.set_password(people.named(name), _password())
-    click.echo(f"{name} has a new password.", err=True)
+    person = people.named(name)
+    people.set_password(person, _password())
+    click.echo(f"{person} has a new password.", err=True)
 
 
 @click.group()

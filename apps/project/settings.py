@@ -34,7 +34,8 @@ if BEHIND_PROXY:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These checks ask for includeSubDomains and preload, which would force HTTPS on the shop's other sites.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 TEXT_ENCODER = env.str("GOESWITH_TEXT_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
 PICTURE_ENCODER = env.str("GOESWITH_PICTURE_ENCODER", "facebook/dinov2-small")

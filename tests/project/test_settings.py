@@ -10,11 +10,14 @@ def test_no_model_has_changed_without_its_migration():
     call_command("makemigrations", "--check", "--dry-run")
 
 
-def test_behind_https_djangos_deployment_checks_find_nothing(installation):
+def test_behind_https_djangos_deployment_checks_find_nothing_and_hsts_covers_only_our_host(installation):
     installation.environment["GOESWITH_URL"] = "https://goeswith.example"
-    installation.python(
-        "from django.core.management import call_command; call_command('check', '--deploy', '--fail-level=WARNING')"
+    said = installation.python(
+        "from django.core.management import call_command; call_command('check', '--deploy', '--fail-level=WARNING')\n"
+        "from django.test import Client\n"
+        "print(Client().get('/sign-in/', secure=True, headers={'Host': 'localhost'})['Strict-Transport-Security'])"
     )
+    assert said.splitlines()[-1] == "max-age=31536000"
 
 
 @pytest.mark.parametrize(

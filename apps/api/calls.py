@@ -1,4 +1,4 @@
-"""What every call of the storefront API shares: the key, the allowance, CORS and the shop as it is now."""
+"""What every call of the storefront API shares: the key, the rate limit, CORS and the shop as it is now."""
 
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.api import wire
-from apps.api.gate import Gate, allowance, bearer, find_key, gate_for
+from apps.api.gate import Gate, bearer, find_key, gate_for
 from apps.api.models import Key
+from apps.api.rate_limiter import publishable_calls
 from apps.core.clients import address_of
 from apps.recommend.engine import Engine, recent_engine
 
@@ -58,8 +59,9 @@ class Call(APIView):
             raise exceptions.PermissionDenied(f"A publishable key cannot {action}.")
 
     def spend(self, cost: int) -> None:
-        if self.publishable and (wait := allowance.seconds_to_wait(address_of(self.request), cost)):
-            raise exceptions.Throttled(wait, "This address has made too many calls with a publishable key.")
+        """Count so many more calls against a publishable key's rate. That can delay later calls, but not this one."""
+        if self.publishable:
+            publishable_calls.charge(address_of(self.request), cost)
 
     def check_permissions(self, request: Request) -> None:
         self.headers |= self.gate.cors_headers(request)
@@ -67,6 +69,13 @@ class Call(APIView):
             return
         if request.auth is None:
             raise exceptions.NotAuthenticated("Send a key, as “Authorization: Bearer KEY”.")
+
+    def check_throttles(self, request: Request) -> None:
+        if request.method == "OPTIONS" or not self.publishable:
+            return
+        if wait := publishable_calls.seconds_to_wait(address_of(request)):
+            self.headers["Access-Control-Expose-Headers"] = "Retry-After"
+            raise exceptions.Throttled(wait, "This address has made too many calls with a publishable key.")
         self.spend(1)
 
     def perform_authentication(self, request: Request) -> None:

@@ -9,8 +9,9 @@ import orjson
 from django.http import HttpRequest
 
 from apps.api import answers
-from apps.api.gate import allowance, bearer, gate_for
+from apps.api.gate import bearer, gate_for
 from apps.api.keys import digest
+from apps.api.rate_limiter import publishable_calls
 from apps.core.clients import address_of, site_of
 from apps.recommend.engine import recent_engine
 
@@ -23,12 +24,13 @@ def complements(request: HttpRequest) -> tuple[dict[str, str], bytes] | None:
         if (
             request.method != "GET"
             or key is None
-            or (key.publishable and allowance.seconds_to_wait(address_of(request), 0))
+            or (key.publishable and publishable_calls.seconds_to_wait(address_of(request)))
         ):
             return None
         if (asked := answers.question(request)).shopper:
             return None
         body = orjson.dumps(answers.complements_answer(engine, asked, gate=gate, site=site_of(request)))
-        if not (key.publishable and allowance.seconds_to_wait(address_of(request))):
-            return {"Content-Type": "application/json", **gate.cors_headers(request)}, body
+        if key.publishable:
+            publishable_calls.charge(address_of(request))
+        return {"Content-Type": "application/json", **gate.cors_headers(request)}, body
     return None

@@ -1,10 +1,8 @@
 """Who may call, and the running A/B test. Read again only when the change log moves, so that a call makes no query."""
 
 import weakref
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
 
 from django.db import Error
 from django.http import HttpRequest
@@ -15,8 +13,6 @@ from apps.core.models import Shop
 from apps.experiments.models import Experiment
 from apps.experiments.splitting import running_test
 from apps.recommend.engine import Engine, database_is_down, engine
-
-CALLS_A_MINUTE = 600  # with publishable keys, from one address to one web process
 
 
 @dataclass(frozen=True)
@@ -62,20 +58,3 @@ def find_key(gate: Gate, secret: str) -> Key | None:
         with suppress(Error):  # It may have been made a moment ago.
             key = gate_for(engine()).keys.get(hashed)
     return key
-
-
-class Allowance:
-    """Counts each address's calls in the present minute, and forgets them all when it ends."""
-
-    def __init__(self) -> None:
-        self.minute, self.calls = 0.0, Counter[str]()
-
-    def seconds_to_wait(self, address: str, cost: int = 1) -> float:
-        minute, second = divmod(monotonic(), 60)
-        if minute != self.minute:
-            self.minute, self.calls = minute, Counter()
-        self.calls[address] += cost
-        return 60 - second if self.calls[address] > CALLS_A_MINUTE else 0
-
-
-allowance = Allowance()

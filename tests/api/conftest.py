@@ -1,18 +1,33 @@
+from collections import OrderedDict
+from types import SimpleNamespace
+
 import pytest
 from django.test import Client
 
-from apps.api import gate, keys
+from apps.api import keys, rate_limiter
 from apps.catalog.models import Category, Product, Variant
 from apps.core.changes import announce
 from apps.core.models import Topic
 from apps.recommend import engine
 
 
+@pytest.fixture(autouse=True)
+def full_buckets(monkeypatch):
+    monkeypatch.setattr(rate_limiter.publishable_calls, "buckets", OrderedDict())
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The rate limiters' clock, which stands still until a test sets `clock.now`."""
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(rate_limiter, "monotonic", lambda: clock.now)
+    return clock
+
+
 @pytest.fixture
 def products(db, monkeypatch):
     """One product in each of eight categories, and no release: the fallback answers."""
     monkeypatch.setattr(engine, "POLL_SECONDS", 0)
-    monkeypatch.setattr(gate.allowance, "minute", -1)
     made = {}
     for sku in ["00123", "A/B 1.5", "靴-1", "hat", "bag", "belt", "scarf", "watch"]:
         category = Category.objects.create(name=f"Kind {len(made)}", path=f"Kind {len(made)}")

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from apps.api import direct, gate, keys
+from apps.api import direct, keys
+from apps.api.rate_limiter import publishable_calls
 from apps.core.models import Shop
 from apps.recommend import engine
 
@@ -49,9 +50,8 @@ def test_refusals_and_stored_shoppers_are_left_to_the_view(both):
     assert [(quick, view.status_code) for quick, view in answered] == [(None, status) for _, status in cases]
 
 
-def test_a_publishable_keys_allowance_holds(both, monkeypatch):
-    monkeypatch.setattr(gate, "monotonic", lambda: 12_345.0)
-    monkeypatch.setattr(gate, "CALLS_A_MINUTE", 2)
+def test_a_publishable_keys_rate_limit_holds(both, clock, monkeypatch):
+    monkeypatch.setattr(publishable_calls, "per_minute", 2)
     quick, view = both(key="publishable")
     assert quick and view.status_code == 200
     quick, view = both(key="publishable")

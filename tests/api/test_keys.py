@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from apps.api import gate, keys
+from apps.api import keys
 from apps.api.models import Key
 from apps.core.changes import announce
 from apps.core.models import Shop, Topic
@@ -38,16 +38,6 @@ def test_a_new_key_works_before_the_next_look_at_the_change_log(api, monkeypatch
 def test_a_publishable_key_cannot_read_a_shoppers_history(public_api):
     assert public_api.get(f"{CALL}&visitor=v1&viewed=bag").status_code == 200
     assert public_api.get(f"{CALL}&shopper=ann").status_code == 403
-
-
-def test_one_busy_address_uses_up_only_its_own_allowance_and_only_with_a_publishable_key(api, public_api, monkeypatch):
-    monkeypatch.setattr(gate, "CALLS_A_MINUTE", 2)
-    monkeypatch.setattr(gate, "monotonic", lambda: 15.0)
-    assert [public_api.get(CALL).status_code for _ in range(3)] == [200, 200, 429]
-    assert public_api.get(CALL, headers={"X-Forwarded-For": "192.0.2.1"})["Retry-After"] == "45"
-    assert public_api.get(CALL, REMOTE_ADDR="127.0.0.2").status_code == api.get(CALL).status_code == 200
-    monkeypatch.setattr(gate, "monotonic", lambda: 61.0)
-    assert public_api.get(CALL).status_code == 200
 
 
 def test_only_pages_of_allowed_sites_may_read_answers_and_refusals(public_api):

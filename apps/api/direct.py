@@ -1,11 +1,11 @@
-"""The usual call for complements, answered without Django's and DRF's handling.
+"""Answers the usual call for complements without Django's and DRF's handling."""
 
-It only ever says yes. A call that would be refused, that fails, or that needs the database is left to the view.
-"""
-
-from contextlib import suppress
+import logging
+import traceback
 
 import orjson
+from django.core.exceptions import DisallowedHost
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest
 
 from apps.api import answers
@@ -13,12 +13,18 @@ from apps.api.gate import bearer, gate_for
 from apps.api.keys import digest
 from apps.api.rate_limiter import publishable_calls
 from apps.core.clients import address_of, site_of
+from apps.core.errors import Refused
 from apps.recommend.engine import recent_engine
+
+log = logging.getLogger(__name__)
 
 
 def complements(request: HttpRequest) -> tuple[dict[str, str], bytes] | None:
-    """The answer's headers and body, or None."""
-    with suppress(Exception):
+    """Returns the answer's headers and body.
+
+    Returns None if the call is refused, fails or needs the database; the view then handles it.
+    """
+    try:
         gate = gate_for(engine := recent_engine())
         key = gate.keys.get(digest(bearer(request) or ""))
         if (
@@ -33,4 +39,10 @@ def complements(request: HttpRequest) -> tuple[dict[str, str], bytes] | None:
         if key.publishable:
             publishable_calls.charge(address_of(request))
         return {"Content-Type": "application/json", **gate.cors_headers(request)}, body
-    return None
+    except (Refused, DisallowedHost, OperationalError, InterfaceError):
+        return None
+    except Exception as error:
+        # The error's message is left out, since it may quote a key or a visitor's id.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("A call for complements is left to the view after a %s:\n%s", type(error).__name__, frames)
+        return None

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from apps.api import direct, keys
+from apps.api import answers, direct, keys
 from apps.api.rate_limiter import publishable_calls
 from apps.core.models import Shop
 from apps.recommend import engine
@@ -35,7 +35,7 @@ def test_the_answer_is_the_views(both, asked):
     assert [headers.get(name) for name in names] == [view.get(name) for name in names]
 
 
-def test_refusals_and_stored_shoppers_are_left_to_the_view(both):
+def test_refusals_and_stored_shoppers_are_quietly_left_to_the_view(both, caplog):
     cases = [
         ({"key": "gw_sk_wrong"}, 401),
         ({"key": ""}, 401),
@@ -48,6 +48,18 @@ def test_refusals_and_stored_shoppers_are_left_to_the_view(both):
     ]
     answered = [both(**asked) for asked, _ in cases]
     assert [(quick, view.status_code) for quick, view in answered] == [(None, status) for _, status in cases]
+    assert direct.__name__ not in [record.name for record in caplog.records]
+
+
+def test_an_unexpected_failure_is_logged_without_what_the_call_held(products, rf, caplog, monkeypatch):
+    def broken(engine, asked, **_):
+        raise KeyError(asked.visitor)
+
+    monkeypatch.setattr(answers, "complements_answer", broken)
+    secret = keys.add(name="Server")
+    assert direct.complements(rf.get(f"{PATH}?sku=hat&visitor=v-1041", HTTP_AUTHORIZATION=f"Bearer {secret}")) is None
+    assert "KeyError" in caplog.text and "in broken" in caplog.text
+    assert secret not in caplog.text and "v-1041" not in caplog.text
 
 
 def test_a_publishable_keys_rate_limit_holds(both, clock, monkeypatch):

@@ -152,6 +152,11 @@ def database_is_down() -> bool:
     return _keeper.down
 
 
+def is_followed() -> bool:
+    """Whether `follow` keeps this process up with the change log, so that no request has to."""
+    return _keeper.followed
+
+
 def _lose_database(error: Error) -> None:
     if not _keeper.down:
         logger.warning("Answering from memory, as the database is not: %s", error)

@@ -1,8 +1,10 @@
 """What every call of the storefront API shares: the key, the rate limit, CORS and the shop as it is now."""
 
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
+from django.http import HttpRequest, HttpResponseBase
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
@@ -10,7 +12,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.api import wire
-from apps.api.gate import Gate, bearer, find_key, gate_for
+from apps.api.bodies import buffer_body
+from apps.api.bulkhead import blocking_requests
+from apps.api.gate import Gate, bearer, find_key, recent_gate
 from apps.api.models import Key
 from apps.api.rate_limiter import publishable_calls
 from apps.core.clients import address_of
@@ -27,7 +31,7 @@ class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Key] | None:
         if (secret := bearer(request)) is None:
             return None
-        key = find_key(request.parser_context["view"].gate, secret)
+        key = find_key(request.parser_context["view"].gate, secret, address_of(request))
         if key is None:
             raise exceptions.AuthenticationFailed("That key is unknown or revoked.")
         return None, key
@@ -41,6 +45,19 @@ class Call(APIView):
     parser_classes = [wire.Parser]
     renderer_classes = [wire.Renderer]
     content_negotiation_class = wire.AlwaysJson
+    methods_using_database: tuple[str, ...] = ("POST", "DELETE")
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._held:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Only a call that has passed the checks of its key and rate takes a slot, or has its body read."""
+        super().initial(request, *args, **kwargs)
+        if request.method in self.methods_using_database:
+            self._held.enter_context(blocking_requests.slot())
+        if request.method == "POST":
+            buffer_body(request._request, wire.MOST_BYTES)
 
     @cached_property
     def engine(self) -> Engine:
@@ -48,7 +65,7 @@ class Call(APIView):
 
     @cached_property
     def gate(self) -> Gate:
-        return gate_for(self.engine)
+        return recent_gate(self.engine)
 
     @property
     def publishable(self) -> bool:

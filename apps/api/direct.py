@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest
 
 from apps.api import answers
-from apps.api.gate import bearer, gate_for
+from apps.api.gate import bearer, recent_gate
 from apps.api.keys import digest
 from apps.api.rate_limiter import publishable_calls
 from apps.core.clients import address_of, site_of
@@ -25,7 +25,7 @@ def complements(request: HttpRequest) -> tuple[dict[str, str], bytes] | None:
     Returns None if the call is refused, fails or needs the database; the view then handles it.
     """
     try:
-        gate = gate_for(engine := recent_engine())
+        gate = recent_gate(engine := recent_engine())
         key = gate.keys.get(digest(bearer(request) or ""))
         if (
             request.method != "GET"

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from django.db import Error
 from django.http import HttpRequest
 
+from apps.api.bulkhead import Busy, blocking_requests
 from apps.api.keys import digest
 from apps.api.models import Key
+from apps.api.rate_limiter import key_lookups
 from apps.core.models import Shop
 from apps.experiments.models import Experiment
 from apps.experiments.splitting import running_test
-from apps.recommend.engine import Engine, database_is_down, engine
+from apps.recommend.engine import Engine, database_is_down, is_followed
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Gate:
 
 
 _gate: Gate | None = None
+
+
+def recent_gate(shop_now: Engine) -> Gate:
+    """The gate for a request. In a web process only the thread that follows the change log reads it again."""
+    return _gate if _gate and is_followed() else gate_for(shop_now)
 
 
 def gate_for(shop_now: Engine) -> Gate:
@@ -52,9 +59,13 @@ def bearer(request: HttpRequest) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
-def find_key(gate: Gate, secret: str) -> Key | None:
+def find_key(gate: Gate, secret: str, address: str) -> Key | None:
+    """A key that the gate lacks may have been made a moment ago, so it is looked up, at a limited rate."""
     key = gate.keys.get(hashed := digest(secret))
-    if key is None and secret.startswith("gw_") and not database_is_down():
-        with suppress(Error):  # It may have been made a moment ago.
-            key = gate_for(engine()).keys.get(hashed)
+    if key or not secret.startswith("gw_") or database_is_down() or key_lookups.seconds_to_wait(address):
+        return key
+    key_lookups.charge(address)
+    with suppress(Error, Busy), blocking_requests.slot():
+        if key := Key.objects.filter(digest=hashed, revoked=None).first():
+            gate.keys[hashed] = key
     return key

@@ -37,3 +37,4 @@ class RateLimiter:
 
 
 publishable_calls = RateLimiter(per_minute=600)
+key_lookups = RateLimiter(per_minute=60)

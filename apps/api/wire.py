@@ -12,12 +12,15 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.response import Response
 
+from apps.api.bodies import BodyTooLarge
+from apps.api.bulkhead import Busy
 from apps.catalog.shelf import UnknownProduct
 from apps.core.errors import Conflict, Refused
 
 log = logging.getLogger(__name__)
 
 MOST_BYTES = 2_000_000
+BUSY = "GoesWith is waiting for the database or for slow requests. Try again shortly."
 
 
 class TooLarge(exceptions.APIException):
@@ -41,8 +44,6 @@ class Parser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
-        if int(parser_context["request"].META["CONTENT_LENGTH"]) > MOST_BYTES:  # Django reads no more than that.
-            raise TooLarge
         try:
             return orjson.loads(stream.read())
         except orjson.JSONDecodeError as error:
@@ -82,6 +83,10 @@ def failure(error: Exception, context: dict[str, Any]) -> Response | None:
         error = exceptions.NotFound(str(error))
     elif isinstance(error, Conflict):
         return Response({"detail": str(error)}, status=409, headers={"Retry-After": "5"})
+    elif isinstance(error, Busy):
+        return Response({"detail": BUSY}, status=503, headers={"Retry-After": "5"})
+    elif isinstance(error, BodyTooLarge):
+        error = TooLarge()
     elif isinstance(error, Refused):
         error = exceptions.ParseError(str(error))
     elif isinstance(error, TooManyFieldsSent):

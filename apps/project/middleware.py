@@ -7,6 +7,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import ResolverMatch, resolve, reverse
 
+from apps.api.bodies import BodyTooLarge, buffer_body
+from apps.api.bulkhead import Busy, blocking_requests
+from apps.api.wire import BUSY
 from apps.project.metrics import CALL_SECONDS
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -46,28 +49,59 @@ def _answer(match: ResolverMatch, request: HttpRequest) -> HttpResponseBase:
         return response_for_exception(request, error)
 
 
+def screens_bulkhead(next_handler: Handler) -> Handler:
+    """Any screen may wait for the database or for a form, so screens must not take a web process's last thread."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        try:
+            with blocking_requests.slot():
+                return next_handler(request)
+        except Busy:
+            return _busy()
+
+    return handle
+
+
 def forms_of_bounded_size(next_handler: Handler) -> Handler:
     """Django spools a form's files to disk, however large, before it knows who sent them.
 
-    The import screen has a limit of its own, and reads nothing until it knows.
+    The import screen has a limit of its own on the Content-Length, and reads nothing until it knows the sender.
     """
 
     def handle(request: HttpRequest) -> HttpResponseBase:
-        length = request.META.get("CONTENT_LENGTH", "")
-        if length.isdecimal() and int(length) > FORM_BYTES and request.path != reverse("receive-upload"):
-            reason = f"A form may hold {FORM_BYTES >> 20} MB, files included."
-            return HttpResponse(reason, status=413, content_type="text/plain")
+        if _is_form(request):
+            try:
+                buffer_body(request, FORM_BYTES)
+            except BodyTooLarge:
+                return _refusal(413, f"A form may hold {FORM_BYTES >> 20} MB, files included.")
+            except Busy:
+                return _busy()
+        elif request.method == "POST" and "CONTENT_LENGTH" not in request.META:
+            return _refusal(411, "Send an upload with a Content-Length, not in chunks.")
         return next_handler(request)
 
     return handle
+
+
+def _is_form(request: HttpRequest) -> bool:
+    """Whether the request is any POST but the import screen's upload."""
+    return request.method == "POST" and request.path != reverse("receive-upload")
+
+
+def _refusal(status: int, reason: str) -> HttpResponse:
+    return HttpResponse(reason, status=status, content_type="text/plain")
+
+
+def _busy() -> HttpResponse:
+    return HttpResponse(BUSY, status=503, content_type="text/plain", headers={"Retry-After": "5"})
 
 
 def no_nul_characters(next_handler: Handler) -> Handler:
     """Postgres cannot hold one, so a search or a form with one would fail in any view."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
-        is_form = request.content_type == "application/x-www-form-urlencoded"
-        if "%00" in request.get_full_path() or (is_form and (b"%00" in request.body or b"\0" in request.body)):
+        fields = request.POST.urlencode() if _is_form(request) else ""
+        if "%00" in request.get_full_path() or "%00" in fields:
             raise BadRequest("The request holds a NUL character.")
         return next_handler(request)
 

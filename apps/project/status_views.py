@@ -16,6 +16,7 @@ def status(request: Request) -> HttpResponse:
 
 class Metrics(Call):
     schema = None
+    methods_using_database = ("GET", "HEAD")
 
     def get(self, request: ApiRequest) -> HttpResponse:
         self.need_secret_key("read the metrics")

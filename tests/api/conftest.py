@@ -13,7 +13,8 @@ from apps.recommend import engine
 
 @pytest.fixture(autouse=True)
 def full_buckets(monkeypatch):
-    monkeypatch.setattr(rate_limiter.publishable_calls, "buckets", OrderedDict())
+    for limiter in (rate_limiter.publishable_calls, rate_limiter.key_lookups):
+        monkeypatch.setattr(limiter, "buckets", OrderedDict())
 
 
 @pytest.fixture

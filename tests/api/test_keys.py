@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from apps.api import keys
+from apps.api import direct, gate, keys
 from apps.api.models import Key
 from apps.core.changes import announce
 from apps.core.models import Shop, Topic
@@ -29,10 +29,35 @@ def test_a_key_made_on_screen_is_shown_once_stored_hashed_and_can_be_revoked(pro
     assert storefront.get(CALL).status_code == 401
 
 
-def test_a_new_key_works_before_the_next_look_at_the_change_log(api, monkeypatch):
-    api.get(CALL)
-    monkeypatch.setattr(engine, "POLL_SECONDS", 3600)
-    assert Client().get(CALL, headers={"Authorization": f"Bearer {keys.add(name='New')}"}).status_code == 200
+@pytest.fixture
+def followed(api, monkeypatch):
+    """As in a web process, where a thread reads the changes. Here they are read only if the test does so."""
+    engine.catch_up(warm=len, then=gate.gate_for)
+    monkeypatch.setattr(engine._keeper, "followed", True)
+
+
+def status_with(secret, **extra):
+    return Client().get(CALL, headers={"Authorization": f"Bearer {secret}"}, **extra).status_code
+
+
+def test_a_new_key_works_before_the_next_look_at_the_change_log(followed, django_assert_num_queries):
+    secret = keys.add(name="New")
+    with django_assert_num_queries(1):
+        assert status_with(secret) == status_with(secret) == 200
+
+
+def test_wrong_keys_cause_few_queries_and_do_not_keep_out_a_new_key(followed, clock, django_assert_num_queries):
+    with django_assert_num_queries(60):
+        assert {status_with(f"gw_sk_{n}") for n in range(70)} == {401}
+    assert status_with(keys.add(name="New"), REMOTE_ADDR="127.0.0.2") == 200
+
+
+def test_a_call_does_not_read_the_keys_just_after_the_shop_has_changed(api, followed, rf, django_assert_num_queries):
+    announce(Topic.ACCESS)
+    engine.catch_up(warm=len, then=lambda _: None)
+    with django_assert_num_queries(0):
+        assert api.get(CALL).status_code == 200
+        assert direct.complements(rf.get(CALL, **api.defaults))
 
 
 def test_a_publishable_key_cannot_read_a_shoppers_history(public_api):

@@ -80,10 +80,11 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "apps.project.middleware.storefront_shortcut",
     "apps.project.middleware.content_security_policy",
-    "apps.project.middleware.forms_of_bounded_size",
-    "apps.project.middleware.no_nul_characters",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "apps.project.middleware.screens_bulkhead",  # after the static files, since pages need the widget
+    "apps.project.middleware.forms_of_bounded_size",
+    "apps.project.middleware.no_nul_characters",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
@@ -37,9 +38,12 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
 
 def _through_django(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    """granian sends a list in one piece, and anything else as a stream, at a cost."""
+    """granian sends a list in one piece, and anything else as a stream, at a cost.
+
+    A stream holds a thread until the client has read it, so static files, which anyone may ask for, go in one piece.
+    """
     response = _django(environ, start_response)
-    if getattr(response, "streaming", True):
+    if getattr(response, "streaming", True) and not environ["PATH_INFO"].startswith(settings.STATIC_URL):
         return response
     with closing(response):
         return list(response)

@@ -44,6 +44,8 @@ class ProductSerializer(serializers.Serializer):
         attributes = attrs.pop("attributes", {})
         if taken := {*native.PRODUCTS.columns, *native.PRODUCTS.synonyms} & set(map(key, attributes)):
             raise serializers.ValidationError({"attributes": f"“{min(taken)}” is a field of its own."})
+        if any("\0" in name for name in attributes):
+            raise serializers.ValidationError({"attributes": "Null characters are not allowed in a name."})
         if attrs.get("price") is not None:
             attrs["price"] = f"{attrs['price']:.2f}"
         return attrs | attributes

@@ -89,7 +89,8 @@ def from_columns(name: str, rows: pl.Series, columns: list[pl.Series]) -> Table:
     """The table of records that came with their names, as from JSON or XML. A row's number is its record's."""
     if not columns:
         raise Refused(f"{name} is empty.")
-    return _table(name, rows, [(column.name, column) for column in _tidy(pl.DataFrame(columns)) if key(column.name)], 1)
+    headed = [(column.name.replace("\0", ""), column) for column in _tidy(pl.DataFrame(columns)) if key(column.name)]
+    return _table(name, rows, headed, 1)
 
 
 def _table(name: str, rows: pl.Series, headed: list[tuple[str, pl.Series]], header_row: int) -> Table:

@@ -83,6 +83,13 @@ def test_the_report_names_an_encoding_that_was_assumed(bring, how):
     assert ("not UTF-8" in said, "read as windows-1252" in said) == (how == "on Windows",) * 2
 
 
+@pytest.mark.parametrize("saved", [json.dumps, parquet])
+def test_a_nul_in_a_fields_name_is_dropped_as_it_is_from_a_cell(bring, saved):
+    bring(products=saved([{"sku": "A", "title": "Hat", "F\0it": "L\0ow"}]))
+
+    assert product("A").attributes == {"Fit": "Low"}
+
+
 def test_utf_8_is_never_mistaken_for_another_encoding(bring):
     bring(products='sku,title,description\nA,À¡,"<meta charset=""iso-8859-1"">"')
 

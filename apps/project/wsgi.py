@@ -7,13 +7,15 @@ from contextlib import closing
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
+
+from apps.project.utf8_request import Utf8Request
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "apps.project.settings")
 
 _django = get_wsgi_application()
+_django.request_class = Utf8Request
 
 from apps.api import cards, direct  # noqa: E402  (Django has to be set up first.)
 from apps.api.gate import gate_for  # noqa: E402
@@ -29,7 +31,7 @@ _one_list_at_a_time = threading.Lock()
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     if environ["PATH_INFO"] == "/api/v1/complements":
         with _one_list_at_a_time:
-            began, answer = time.perf_counter(), direct.complements(WSGIRequest(environ))
+            began, answer = time.perf_counter(), direct.complements(Utf8Request(environ))
         if answer:
             _direct_seconds.observe(time.perf_counter() - began)
             start_response("200 OK", [*answer[0].items(), *STOREFRONT_HEADERS.items()])

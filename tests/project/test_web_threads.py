@@ -144,3 +144,11 @@ def test_a_form_may_come_in_chunks_up_to_the_limit_and_an_upload_must_state_its_
         f"{admin.url}/import/uploads/", iter([b"--x--"]), headers={"Content-Type": "multipart/form-data"}
     )
     assert (answer.status_code, "Content-Length" in answer.text) == (411, True)
+
+
+@pytest.mark.parametrize("charset", ["charset=utf-7", "charset=hex", "charset*=utf-8''%00"])
+def test_a_query_is_read_as_utf8_whatever_charset_the_request_names(shop, charset):
+    options = {"key": shop.secret, "headers": {"Content-Type": f"text/plain; {charset}"}}
+    surrogate_in_utf7 = "%2B2AA-"
+    for call in ("complements", "collection"):
+        assert shop.status(f"/api/v1/{call}?sku={surrogate_in_utf7}", **options) == 404

@@ -16,8 +16,8 @@ class BodyTooLarge(Exception):
     """The body is past its limit, and the rest of it is left unread."""
 
 
-def buffer_body(request: HttpRequest, most_bytes: int) -> None:
-    """Read the whole body and give it a Content-Length, without which Django takes it to be empty.
+def buffer_body(request: HttpRequest, most_bytes: int) -> int:
+    """Read the whole body and give it a Content-Length, without which Django takes it to be empty. Returns its size.
 
     One address may send two bodies at a time, so that a slow sender leaves a slot of `blocking_requests` to others.
     """
@@ -28,10 +28,11 @@ def buffer_body(request: HttpRequest, most_bytes: int) -> None:
     elif request.META.get("wsgi.input_terminated"):  # The server ends the stream where the body ends.
         size = most_bytes + 1
     else:
-        return
+        return 0
     with _senders.setdefault(address_of(request), Bulkhead(slots=2)).slot():
         body = request.META["wsgi.input"].read(size)
     if len(body) > most_bytes:
         raise BodyTooLarge
     request.META["CONTENT_LENGTH"] = str(len(body))
     request._stream = BytesIO(body)
+    return len(body)

@@ -1,5 +1,6 @@
 """What every call of the storefront API shares: the key, the rate limit, CORS and the shop as it is now."""
 
+import threading
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,10 @@ PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, POST",
     "Access-Control-Max-Age": "7200",
 }
+LARGE_BODY_BYTES = 50_000
+
+# Large calls that share the GIL all finish late, and would make the bulkhead take a busy process for a stuck one.
+_one_large_call_at_a_time = threading.Lock()
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -56,8 +61,8 @@ class Call(APIView):
         super().initial(request, *args, **kwargs)
         if request.method in self.methods_using_database:
             self._held.enter_context(blocking_requests.slot())
-        if request.method == "POST":
-            buffer_body(request._request, wire.MOST_BYTES)
+        if request.method == "POST" and buffer_body(request._request, wire.MOST_BYTES) > LARGE_BODY_BYTES:
+            self._held.enter_context(_one_large_call_at_a_time)
 
     @cached_property
     def engine(self) -> Engine:

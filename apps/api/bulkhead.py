@@ -19,12 +19,14 @@ class Bulkhead:
 
     def __init__(self, slots: int, wait_seconds: float = 2) -> None:
         self._slots, self._wait_seconds, self._stuck = threading.Semaphore(slots), wait_seconds, False
+        self._next_in_line = threading.Lock()  # A semaphore alone lets newcomers overtake a thread that waits.
 
     @contextmanager
     def slot(self) -> Iterator[None]:
-        if not self._slots.acquire(timeout=0 if self._stuck else self._wait_seconds):
-            self._stuck = True
-            raise Busy
+        with self._next_in_line:
+            if not self._slots.acquire(timeout=0 if self._stuck else self._wait_seconds):
+                self._stuck = True
+                raise Busy
         began = monotonic()
         try:
             yield

@@ -4,6 +4,7 @@ import pytest
 
 from apps.api import bulkhead, calls, events
 from apps.api.bulkhead import Bulkhead, Busy
+from tests.installations import eventually
 
 
 def test_after_one_wait_in_vain_nobody_waits_until_a_holder_has_been_quick(monkeypatch):
@@ -27,3 +28,18 @@ def test_after_one_wait_in_vain_nobody_waits_until_a_holder_has_been_quick(monke
 def test_only_large_calls_take_turns(api, monkeypatch, padding, alone):
     monkeypatch.setattr(events, "take", lambda *_, **__: {"alone": calls._one_large_call_at_a_time.locked()})
     assert api.post("/api/v1/events", "[]" + " " * padding, content_type="application/json").json()["alone"] == alone
+
+
+def test_a_thread_that_frees_a_slot_does_not_take_it_back_from_one_that_waits():
+    guard, order = Bulkhead(slots=1, wait_seconds=30), []
+
+    def enter(name):
+        with guard.slot():
+            order.append(name)
+
+    with guard.slot():
+        (waiter := threading.Thread(target=enter, args=["waiter"])).start()
+        eventually(lambda: guard._slots._cond._waiters)
+    enter("newcomer")
+    waiter.join()
+    assert order == ["waiter", "newcomer"]

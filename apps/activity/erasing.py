@@ -17,7 +17,7 @@ from apps.core.locks import Lock, hold_unless_importing
 from apps.core.models import Shop
 
 ERASED = "left out as erased"  # the outcome of such an event in an import's report
-ATTEMPTS = 20  # to begin between two imports, about a second apart
+ATTEMPTS = 10  # to begin between two imports, about a second apart
 
 
 @transaction.atomic

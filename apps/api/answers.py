@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from apps.activity.history import History, histories
 from apps.activity.pseudonyms import pseudonyms
+from apps.api.bulkhead import Busy, blocking_requests
 from apps.api.cards import cards_json
 from apps.api.gate import Gate
 from apps.core.errors import Refused
@@ -81,7 +82,8 @@ def collection_answer(engine: Engine, skus: list[str], *, gate: Gate, site: str)
 
 def _stored_history(shopper: str, shopper_key: str) -> History:
     if shopper and not database_is_down():
-        with suppress(OperationalError, InterfaceError):  # A list that is not personal is better than none.
+        # A list that is not personal is better than none.
+        with suppress(OperationalError, InterfaceError, Busy), blocking_requests.slot():
             return histories([shopper], shopper_key=shopper_key)[shopper]
     return History([], [])
 

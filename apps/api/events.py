@@ -18,7 +18,7 @@ from apps.experiments import counting, tickets
 from apps.jobs.models import Pulse
 
 MOST_EVENTS = 5000
-EVENTS_A_CALL = 5  # count as one more call of a publishable key's allowance
+EVENTS_A_CALL = 5  # count as one more call towards a publishable key's rate
 RESPONSES = ("impression", "click")
 CLOCK_SLACK = timedelta(days=1)
 PAGE_CLOCK_SLACK, PAGE_DELAY = timedelta(minutes=5), timedelta(days=1)

@@ -11,21 +11,21 @@ from typing import Any
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Field, Func, IntegerField, Model, ProtectedError, QuerySet
 from django.utils.module_loading import autodiscover_modules
 
 from apps.core.bulk import update_rows
 from apps.core.changes import announce
 from apps.core.errors import Conflict, Refused
-from apps.core.locks import Lock, hold_until_commit
+from apps.core.locks import Lock, hold_unless_importing, hold_until_commit
 from apps.core.models import Edit, Role, Topic, User
 
 Columns = dict[str, Any]
 UndoHook = Callable[[Edit, list[Any]], None]
 
 WHILE_WAITING = 300  # rows; a step of more is taken by a job
-IMPORT_WAIT = "2s"
+IMPORT_WAIT_SECONDS = 2
 DEPENDED_ON = "That cannot be undone, because later changes depend on it."
 ROLE_OF_TOPIC: dict[str, str] = {
     Topic.CATALOG: Role.LIBRARIAN,
@@ -88,7 +88,7 @@ def editing(author: User | None, summary: str, *topics: str, role: str = "") -> 
     role = role or ROLE_OF_TOPIC[topics[0]]
     with transaction.atomic():
         if Topic.CATALOG in topics:
-            _keep_imports_out()
+            hold_unless_importing(Lock.CATALOG, seconds=IMPORT_WAIT_SECONDS)
         hold_until_commit(Lock.EDITS)
         if author and not any(person.acts_as(role) for person in User.objects.filter(pk=author.pk, is_active=True)):
             raise Refused(f"{author} may no longer make this change.")
@@ -97,17 +97,6 @@ def editing(author: User | None, summary: str, *topics: str, role: str = "") -> 
         if editor.edit.rows:
             editor.edit.save()
             announce(*topics, products=editor.products)
-
-
-def _keep_imports_out() -> None:
-    """Takes the catalog's lock, and refuses the step rather than keep a web process waiting for a long import."""
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL lock_timeout = %s", [IMPORT_WAIT])
-        try:
-            hold_until_commit(Lock.CATALOG)
-        except OperationalError as error:
-            raise Refused("An import is changing the catalog. Try again when it has finished.") from error
-        cursor.execute("SET LOCAL lock_timeout = DEFAULT")
 
 
 def version(row: Model | None) -> str:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 
 from django.db import OperationalError, connection, transaction
+from psycopg2.errorcodes import LOCK_NOT_AVAILABLE
 
 from apps.core.errors import Conflict
 
@@ -41,15 +42,17 @@ def share_until_commit(lock: Lock) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [int(lock)])
 
 
-def hold_unless_importing(lock: Lock) -> None:
+def hold_unless_importing(lock: Lock, *, seconds: float = 0.3) -> None:
     """Holds the lock until commit, or raises Conflict. Calls would queue behind a request that waited out an import."""
     try:
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET LOCAL lock_timeout = '300ms'")
+            cursor.execute("SET LOCAL lock_timeout = %s", [f"{seconds}s"])
             hold_until_commit(lock)
             cursor.execute("SET LOCAL lock_timeout TO DEFAULT")
     except OperationalError as error:
-        raise Conflict("An import is running. Send this again in a few seconds.") from error
+        if getattr(error.__cause__, "pgcode", None) != LOCK_NOT_AVAILABLE:
+            raise
+        raise Conflict("An import is running. Try again when it has finished.") from error
 
 
 def try_to_hold(lock: Lock) -> bool:

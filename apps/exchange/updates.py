@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db import OperationalError, connection, transaction
+from django.db import transaction
 from django.db.models import Avg, FloatField, IntegerField, OuterRef, Subquery
 from django.db.models.functions import Cast
 
 from apps.catalog.models import Product, Variant
 from apps.core.changes import announce
-from apps.core.errors import Conflict
-from apps.core.locks import Lock, hold_until_commit
+from apps.core.locks import Lock, hold_unless_importing
 from apps.core.models import Topic
 from apps.exchange import records
 from apps.exchange.formats import native
@@ -28,7 +27,7 @@ def update_products(items: Sequence[Mapping[str, Any]]) -> dict[int, str]:
 
     Returns why some were refused, by their places in the list.
     """
-    _hold_catalog()
+    hold_unless_importing(Lock.CATALOG)
     alike: dict[frozenset[str], dict[int, Mapping[str, Any]]] = defaultdict(dict)
     for row, item in enumerate(items):
         alike[frozenset(item)][row] = item
@@ -46,7 +45,7 @@ def update_products(items: Sequence[Mapping[str, Any]]) -> dict[int, str]:
 @transaction.atomic
 def update_stock(levels: Mapping[str, bool]) -> dict[str, str]:
     """A product's SKU speaks for all its variants, and a variant's for itself. Returns why some SKUs were refused."""
-    _hold_catalog()
+    hold_unless_importing(Lock.CATALOG)
     products = dict(Product.objects.filter(sku__in=levels).values_list("sku", "id"))
     owners = defaultdict(set)
     for sku, product in Variant.objects.filter(sku__in=levels.keys() - products).values_list("sku", "product"):
@@ -68,14 +67,3 @@ def update_stock(levels: Mapping[str, bool]) -> dict[str, str]:
         for sku in levels
         if sku not in products and sku not in variants
     }
-
-
-def _hold_catalog() -> None:
-    """A web process must not wait out an import: the storefront's calls would queue behind it."""
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL lock_timeout = '300ms'")
-        try:
-            hold_until_commit(Lock.CATALOG)
-        except OperationalError as error:
-            raise Conflict("An import is running. Send this again in a few seconds.") from error
-        cursor.execute("SET LOCAL lock_timeout TO DEFAULT")

@@ -174,7 +174,7 @@ def test_a_revoked_key_can_be_brought_back_only_at_once(person, wait):
 
 
 def test_undo_changes_no_category_during_an_import(person, monkeypatch):
-    monkeypatch.setattr("apps.core.edits.IMPORT_WAIT", "1ms")
+    monkeypatch.setattr("apps.core.edits.IMPORT_WAIT_SECONDS", 0.001)
     librarian = person("librarian")
     rows = [["catalog.category", Category.objects.create(name="Hats", path="Hats").pk, None, {"name": "Hats"}]]
     # Taking the step itself would leave this test's transaction holding the catalog's lock.
@@ -182,9 +182,9 @@ def test_undo_changes_no_category_during_an_import(person, monkeypatch):
     importer = connections.create_connection("default")
     try:
         importer.cursor().execute("SELECT pg_advisory_lock(%s)", [int(Lock.CATALOG)])
-        with pytest.raises(Refused, match="An import is changing"):
+        with pytest.raises(Refused, match="An import is running"):
             revert(step, librarian)
-        with pytest.raises(Refused, match="An import is changing"):
+        with pytest.raises(Refused, match="An import is running"):
             arranging.add_category(librarian, name="Caps", parent=None)
     finally:
         importer.close()

@@ -92,6 +92,7 @@ def test_lists_go_on_while_the_database_is_frozen_and_what_needs_it_is_refused(s
         for path in ("/api/v1/complements?sku=hat", "/metrics"):
             assert shop.status(path, key="gw_sk_wrong") == 401
         assert shop.status("/metrics", key=shop.secret) == 503
+        assert shop.status("/api/v1/complements?sku=hat&shopper=ann", key=shop.secret) == 200
         assert (
             shop.status("/sign-in/") == shop.status("/static/none", headers={"Cookie": f"goeswith={'a' * 32}"}) == 503
         )

@@ -34,7 +34,7 @@ class Events(Call):
     @schema.events
     def post(self, request: Request) -> Response:
         if isinstance(request.data, list):
-            self.spend(len(request.data) // events.EVENTS_A_CALL)
+            self.spend(min(len(request.data), events.MOST_EVENTS) // events.EVENTS_A_CALL)
         reported = events.checked(request.data)
         if any(event["type"] == "purchase" for event in reported):
             self.need_secret_key("report purchases")

@@ -39,7 +39,8 @@ class ByteVectors:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(**arrays)
+        # The kernel does not check `starts`, so it is copied out of the file, which could be overwritten.
+        return cls(arrays["codes"], arrays["scales"], arrays["starts"].copy())
 
     def save(self) -> Arrays:
         return vars(self)

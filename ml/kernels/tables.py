@@ -19,9 +19,11 @@ def _fetch_rows(starts: Rows, columns: Rows, values: Floats, rows: Rows, depth: 
     for row in rows:
         fetch(starts, row)
     for row in rows:
-        for at in range(starts[row], min(starts[row + 1], starts[row] + depth, starts[row] + _FETCHED), LINE // 4):
-            fetch(columns, at)
-            fetch(values, at)
+        # No bounds check can end this loop, so its length is capped whatever a damaged file holds in `starts`.
+        start = starts[row]
+        for offset in range(0, min(max(starts[row + 1] - start, 0), depth, _FETCHED), LINE // 4):
+            fetch(columns, start + offset)
+            fetch(values, start + offset)
 
 
 @compiled(*TABLE, ROWS, VALUES, NUMBER, types.boolean, SPACE)

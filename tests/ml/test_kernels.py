@@ -1,5 +1,8 @@
 """The compiled loops against plain numpy."""
 
+import multiprocessing
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -9,7 +12,7 @@ from ml.arrays import best
 from ml.blend.network import inputs
 from ml.byte_vectors import ByteVectors
 from ml.sieve import Sieve
-from ml.table import Table
+from ml.table import Entries, Table
 
 
 @pytest.mark.parametrize("share_passing", [0, 0.01, 0.3, 1])
@@ -69,3 +72,28 @@ def test_an_array_is_the_same_in_a_file(monkeypatch, large):
     array = np.arange(300.0).reshape(30, 10).T
     assert (spilling.spilled(array) == array).all()
     assert (spilling.joined(array, float) == array.ravel()).all()
+
+
+def test_a_table_whose_starts_were_overwritten_does_not_hang_a_kernel():
+    def read_damaged_tables():
+        random, rows, weights = np.random.default_rng(0), np.array([0, 2]), np.ones(2, np.float32)
+        for _ in range(200):
+            table = Table(np.frombuffer(random.bytes(32), np.int64), np.zeros(9, np.int32), np.ones(9, np.float32))
+            with suppress(IndexError, ValueError, MemoryError):
+                table.combined(rows, weights, 9)
+            with suppress(IndexError):
+                table.times(rows, Entries(rows.astype(np.int32), weights, 9))
+
+    # Nothing in this process could interrupt a kernel that hangs.
+    child = multiprocessing.get_context("fork").Process(target=read_damaged_tables)
+    child.start()
+    child.join(30)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_byte_vectors_do_not_follow_starts_that_are_overwritten_after_loading():
+    arrays = ByteVectors.of([np.ones((2, 4), np.float32)], 2).save()
+    loaded = ByteVectors.load(arrays)
+    arrays["starts"][-1] = 1
+    assert loaded.times(np.ones(4, np.float32)) == pytest.approx([4, 4])

@@ -1,28 +1,16 @@
 """How the few loops of serving that numpy can do only in dozens of calls are compiled, by numba.
 
-None lets go of the interpreter's lock, so one scratch space serves every thread; each leaves it zero again.
+A kernel holds the GIL while it runs. One that takes a SPACE gets it from `ml.scratch.with_scratch`.
 numba keeps a kernel's code until its own file changes: after a change to one that another file calls, change that too.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
-
-from ml.arrays import Floats
-
-_scratch = np.zeros(0, np.float32)
-
-
-def scratch(size: int) -> Floats:
-    global _scratch
-    if len(_scratch) < size:
-        _scratch = np.zeros(size, np.float32)
-    return _scratch
 
 
 def read(kind: Any, dimensions: int = 1) -> Any:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from ml.arrays import NO_ROWS, Codes, Floats, Mask, Rows
-from ml.compiling import scratch
 from ml.kernels.choosing import heaviest, heaviest_of_each, sift
+from ml.scratch import with_scratch
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Sieve:
     also: Callable[[Rows], Mask] | None = None
 
     def __call__(self, rows: Rows) -> Mask:
-        passed = sift(np.ascontiguousarray(rows, np.int32), *self._plain())
+        passed = self._run(sift, np.ascontiguousarray(rows, np.int32))
         return passed & self.also(rows) if self.also else passed
 
     def of_kinds(self, passes: Mask) -> Self:
@@ -35,21 +35,21 @@ class Sieve:
         if self.also:
             kept = self.also(keys)
             keys, values = keys[kept], values[kept]
-        return heaviest(keys, values, count, *self._plain())
+        return self._run(heaviest, keys, values, count)
 
     def heaviest_of_each(
         self, keys: Rows, values: Floats, lengths: Rows, counts: Rows, more: Rows
     ) -> tuple[Rows, Mask]:
         """The heaviest keys of each run of entries, and then `more`, each once. Also which runs fell short."""
         if not self.also:
-            return heaviest_of_each(keys, values, lengths, counts, more, *self._plain())
+            return self._run(heaviest_of_each, keys, values, lengths, counts, more)
         kept = self.also(keys)
         left = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))
-        rows, short = heaviest_of_each(keys[kept], values[kept], left, counts, more, *self._plain())
+        rows, short = self._run(heaviest_of_each, keys[kept], values[kept], left, counts, more)
         return rows, short | (lengths > 0) & (left == 0)
 
-    def _plain(self) -> tuple[Codes, Mask, Rows, Floats]:
-        return self.kinds, self.passes, self.unwanted, scratch(len(self.kinds))
+    def _run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        return with_scratch(len(self.kinds), kernel, *arguments, self.kinds, self.passes, self.unwanted)
 
 
 ANYTHING = Sieve(np.empty(0, np.int32), np.empty(0, bool), NO_ROWS)

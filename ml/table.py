@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ml.arrays import Arrays, Floats, Rows, place_in_run
-from ml.compiling import scratch
 from ml.kernels import tables
+from ml.scratch import with_scratch
 from ml.sieve import ANYTHING, Sieve
 from ml.spilling import spilled
 
@@ -24,7 +24,7 @@ class Entries(NamedTuple):
 
     def at(self, wanted: Rows) -> Floats:
         """The value under each of `wanted`, or 0."""
-        return tables.look_up(self.keys, self.values, _rows(wanted), scratch(self.size))
+        return with_scratch(self.size, tables.look_up, self.keys, self.values, _rows(wanted))
 
     def heaviest(self, count: int, sieve: Sieve = ANYTHING) -> tuple[Rows, Floats]:
         return sieve.heaviest(self.keys, self.values, count)
@@ -90,22 +90,15 @@ class Table:
 
     def combined(self, rows: Rows, weights: Floats, size: int, depth: int = WHOLE) -> Entries:
         """The weighted sum of the rows' first `depth` entries. `size` is the number of columns."""
-        keys, values = tables.combine_rows(
-            self.starts, self.columns, self.values, _rows(rows), weights, depth, False, scratch(size)
+        keys, values = with_scratch(
+            size, tables.combine_rows, self.starts, self.columns, self.values, _rows(rows), weights, depth, False
         )
         return Entries(keys, values, size)
 
     def times(self, rows: Rows, vector: Entries) -> Floats:
         """Each row's dot product with the vector."""
-        return tables.row_products(
-            self.starts,
-            self.columns,
-            self.values,
-            _rows(rows),
-            vector.keys,
-            vector.values,
-            scratch(vector.size),
-        )
+        table = self.starts, self.columns, self.values
+        return with_scratch(vector.size, tables.row_products, *table, _rows(rows), vector.keys, vector.values)
 
 
 def _sortable(values: Floats) -> Rows:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ml.arrays import Codes, Floats, Rows
-from ml.compiling import scratch
 from ml.kernels import tables
+from ml.scratch import with_scratch
 from ml.source import Query
 from ml.sources.seeds import Seeds, all_seeds
 from ml.table import WHOLE, Table
@@ -43,4 +43,4 @@ class Walks:
             tables.add_walk(self._compiled, int(walk.seeds), via, walk.largest, *steps)
 
     def __call__(self, query: Query) -> Found:
-        return Found(*tables.walk(self._compiled, *all_seeds(query), scratch(self._size)))
+        return Found(*with_scratch(self._size, tables.walk, self._compiled, *all_seeds(query)))

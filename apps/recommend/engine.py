@@ -25,6 +25,7 @@ from ml.answers import Answers
 from ml.curation import Curation
 from ml.digest import Digest
 from ml.rules import RuleSet
+from ml.scratch import discard_scratch
 
 logger = logging.getLogger(__name__)
 
@@ -130,12 +131,14 @@ def follow(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) ->
 
 def catch_up(warm: Callable[[Shelf], object], then: Callable[[Engine], object]) -> None:
     """`warm` is called before the storefront gets a new engine, and `then` after."""
-    if (now := engine()) is not _keeper.warm:
+    if (now := engine()) is not (before := _keeper.warm):
         try:
             now.answers.warm_up()
             warm(now.shelf)
         finally:  # A cold engine is better than one that misses a hide or a revoked key.
             _keeper.warm = now
+            if before and before.release is not now.release:
+                discard_scratch()  # If the old release was overwritten during a call, a kernel zeroed the wrong places.
     then(now)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from ml.arrays import NO_ROWS, Floats, Rows, as_rows
 from ml.blend.traits import NAMES, Traits
 from ml.byte_vectors import ByteVectors
-from ml.compiling import scratch
 from ml.kernels.tables import look_up_in_each
+from ml.scratch import with_scratch
 from ml.sieve import Sieve
 from ml.source import Query, Source
 from ml.sources.habits import Finding, LookingFurther, Multiplying, Weighing
@@ -100,7 +100,7 @@ class Pool:
         plan, candidates = self._plan(query), np.ascontiguousarray(candidates, np.int64)
         raw = np.zeros((len(candidates), len(self.sources) + len(NAMES)), np.float32)
         self.packed.write([source.wish(query) for source in plan.multiplying], candidates, plan.product_columns, raw)
-        look_up_in_each(*self._found(query), plan.weight_columns, candidates, raw, scratch(len(self.traits.own)))
+        with_scratch(len(self.traits.own), look_up_in_each, *self._found(query), plan.weight_columns, candidates, raw)
         for column, source in plan.scoring:
             raw[:, column] = source.score(query, candidates)
         self.traits.write(query, candidates, raw)

@@ -7,7 +7,8 @@ import numpy as np
 from numba import types
 
 from ml.arrays import Arrays, Codes, Floats, Mask, Rows, nest, unnest
-from ml.compiling import FLAGS, GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, read, scratch
+from ml.compiling import FLAGS, GRID, KEYS, NUMBER, ROWS, SPACE, TABLE, VALUES, compiled, read
+from ml.scratch import with_scratch
 from ml.source import Query
 from ml.sources.seeds import Seeds
 from ml.table import Table
@@ -98,7 +99,7 @@ class Traits:
 
     def write(self, query: Query, candidates: Rows, out: Floats) -> None:
         """Fill the last columns of `out`, which has a row a candidate, and is zero there."""
-        keys, space = self.keys.take(candidates, 0), scratch(len(self.rarity))
+        keys = self.keys.take(candidates, 0)
         anchors = query.anchors[-LARGEST_CART:].tolist()
         plain = self.own, self.rarity, self.colors, self.audience, self.named, self.line, self.log_price
         for anchor in anchors:
@@ -111,14 +112,14 @@ class Traits:
         for seeds, first in ((Seeds.VIEWED, _VIEWED), (Seeds.BOUGHT, _BOUGHT)):
             rows, weights = seeds.of(query)
             if len(rows):
-                _tastes(self.keys.take(rows, 0), weights, self.rarity, keys, first, out, space)
+                with_scratch(len(self.rarity), _tastes, self.keys.take(rows, 0), weights, self.rarity, keys, first, out)
         if query.personal:
             out[:, _VIEWS], out[:, _VIEWS + 1] = len(Seeds.VIEWED.of(query)[0]), len(query.bought)
 
     def lifts(self, product: int, keys: Codes) -> Floats:
         """Candidates × GROUPINGS: the log of how much more often than by chance their groups meet the product's."""
         seen = self.seen.starts, self.seen.columns, self.seen.values
-        return np.log(_over_chance(*seen, self.margin, self.keys[product], keys, scratch(len(self.rarity))))
+        return np.log(with_scratch(len(self.rarity), _over_chance, *seen, self.margin, self.keys[product], keys))
 
 
 _GROUPS = read(types.int32, 2)

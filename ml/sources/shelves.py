@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ml.arrays import NO_ROWS, Arrays, Codes, Floats, Rows, nest, unnest
-from ml.compiling import KEYS, ROWS, SPACE, TABLE, VALUES, compiled, scratch
+from ml.compiling import KEYS, ROWS, SPACE, TABLE, VALUES, compiled
+from ml.scratch import with_scratch
 from ml.sieve import Sieve
 from ml.source import Query
 from ml.sources.habits import LookingFurther
@@ -65,7 +66,7 @@ class Shelves(LookingFurther):
         """The fit of each candidate's category, times its own factor."""
         fits, candidates = self.fits, np.ascontiguousarray(candidates, np.int64)
         table, seeds = (fits.starts, fits.columns, fits.values), self.seeds.of(query)
-        return _fit_times(*table, self.shelf, factors, *seeds, candidates, scratch(len(fits)))
+        return with_scratch(len(fits), _fit_times, *table, self.shelf, factors, *seeds, candidates)
 
 
 @compiled(*TABLE, KEYS, VALUES, ROWS, VALUES, ROWS, SPACE)
@@ -80,13 +81,14 @@ def _fit_times(
     candidates: Rows,
     space: Floats,
 ) -> Floats:
+    space = space[: len(starts) - 1]  # A write beyond the part that is zeroed below then raises.
     for number, seed in enumerate(seeds):
         for at in range(starts[shelf[seed]], starts[shelf[seed] + 1]):
             space[columns[at]] += fits[at] * weights[number] / len(seeds)
     scores = np.empty(len(candidates), np.float32)
     for place, candidate in enumerate(candidates):
         scores[place] = (space[shelf[candidate]] + UNRELATED) * factors[candidate]
-    space[: len(starts) - 1] = 0
+    space[:] = 0
     return scores
 
 

@@ -12,6 +12,9 @@ from ml.arrays import best
 from ml.blend.network import inputs
 from ml.byte_vectors import ByteVectors
 from ml.sieve import Sieve
+from ml.source import Query
+from ml.sources.seeds import Seeds
+from ml.sources.shelves import Shelves
 from ml.table import Entries, Table
 
 
@@ -97,3 +100,33 @@ def test_byte_vectors_do_not_follow_starts_that_are_overwritten_after_loading():
     loaded = ByteVectors.load(arrays)
     arrays["starts"][-1] = 1
     assert loaded.times(np.ones(4, np.float32)) == pytest.approx([4, 4])
+
+
+OUTSIDE, ONES = 2**31 - 1, np.ones(2, np.float32)
+
+
+def table_of(*columns):
+    return Table(np.array([0, len(columns), len(columns)]), np.array(columns, np.int32), ONES)
+
+
+def fit_with(fits):
+    return Shelves(np.zeros(2, np.int32), ONES, ONES, fits, fits, Seeds.ANCHORS).score(Query(np.array([0])), [1])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: table_of(3, OUTSIDE).combined(np.array([0, 1]), ONES, 9),
+        lambda: table_of(3, OUTSIDE).times(np.array([0]), Entries(np.array([3, 4], np.int32), ONES, 9)),
+        lambda: Entries(np.array([3, 4], np.int32), ONES, 9).at(np.array([OUTSIDE])),
+        lambda: Sieve(np.zeros(9, np.int32), np.ones(1, bool), np.array([3] * 9 + [OUTSIDE]))(np.array([1])),
+        lambda: fit_with(table_of(1, OUTSIDE)),
+        lambda: fit_with(table_of(1, 3)),
+    ],
+)
+def test_a_kernel_that_meets_a_bad_index_leaves_nothing_behind_for_the_next(call):
+    nothing = Entries(np.empty(0, np.int32), np.empty(0, np.float32), 9)
+    assert not nothing.at(np.arange(9)).any()
+    with pytest.raises(IndexError):
+        call()
+    assert not nothing.at(np.arange(9)).any()

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from apps.exchange.importing import import_files
 from apps.project.cli import main
 from apps.recommend.engine import POLL_SECONDS, catch_up, engine, recent_engine
+from ml.scratch import with_scratch
 from tests.tiny_shop import complements_of, run_refresh
 
 
@@ -89,3 +90,12 @@ def test_the_storefront_gets_a_change_even_if_it_cannot_be_made_ready_ahead(lear
     with pytest.raises(ZeroDivisionError):
         catch_up(lambda shelf: 1 / 0, id)
     assert "new" in recent_engine().shelf.rows_by_sku
+
+
+def test_what_a_damaged_release_left_in_the_scratch_buffer_goes_with_that_release(tiny_shop, hasty):
+    run_refresh()
+    catch_up(len, id)
+    run_refresh()
+    with_scratch(10_000, lambda space: space.put(-1, 1))
+    catch_up(len, id)
+    assert not with_scratch(10_000, lambda space: space.any())

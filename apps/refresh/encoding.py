@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,6 +12,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 
 from apps.catalog.shelf import Shelf
+from apps.core import walking
 from apps.refresh.vector_cache import VectorCache
 from ml.arrays import Floats
 from ml.catalog import Content
@@ -24,6 +26,7 @@ ENOUGH = 0.9  # until this share is encoded, the vectors would favour the produc
 SAVE_SECONDS = 20
 BLOCK = 128  # a whole number of either encoder's batches
 DESCRIPTION_LETTERS = 120
+FEW_PICTURES = 10  # Up to this many in a folder, asking for each is quicker than listing the folder.
 
 Encode = Callable[[Sequence[str]], Floats]
 
@@ -32,7 +35,7 @@ Encode = Callable[[Sequence[str]], Floats]
 class Encoded:
     content: Content
     notes: list[str] = field(default_factory=list)
-    unfinished: bool = False
+    unfinished: bool = False  # whether another turn is worth asking for
 
 
 def encode(shelf: Shelf, content: Content, seconds: float, stage: Stage, crew: Crew = ALONE) -> Encoded:
@@ -58,6 +61,9 @@ def _vectors(
         return None
     cache = VectorCache(name)
     missing = cache.missing(contents)
+    if what == "pictures" and (absent := _absent_pictures(missing)):
+        encoded.notes.append(f"{len(absent):,} of {wanted:,} pictures are missing from storage, and were left out.")
+        wanted, missing = wanted - len(absent), [one for one in missing if one not in absent]
     left = len(missing)
     if missing and seconds:
         shards = _shards(missing, crew.size)
@@ -75,9 +81,22 @@ def _vectors(
         if None in done:
             encoded.notes.append(f"The encoder {name} could not be loaded, so new {what} were left out.")
         elif left:
-            encoded.unfinished = True
+            encoded.unfinished |= left < len(missing)  # After a turn that stored nothing, so would the next.
             encoded.notes.append(f"{left:,} of {wanted:,} {what} are still to be encoded.")
-    return cache.vectors(contents) if wanted - left >= ENOUGH * wanted else None
+    return cache.vectors(contents) if wanted and wanted - left >= ENOUGH * wanted else None
+
+
+def _absent_pictures(names: list[str]) -> set[str]:
+    by_folder: dict[str, set[str]] = defaultdict(set)
+    for name in names:
+        by_folder[name.rpartition("/")[0]].add(name)
+    absent: set[str] = set()
+    for folder, inside in by_folder.items():
+        if len(inside) <= FEW_PICTURES:
+            absent |= {name for name in inside if not default_storage.exists(name)}
+        else:
+            absent |= inside - set(walking.files_under(default_storage, folder))
+    return absent
 
 
 def _shards(contents: list[str], most: int) -> list[list[str]]:
@@ -96,26 +115,26 @@ def encode_shard(what: str, name: str, contents: list[str], seconds: float, stag
     except (OSError, ValueError) as error:
         logger.info("%s could not be loaded: %s", name, error)
         return None
-    return len(contents) - len(_fill(VectorCache(name), *encoder, contents, seconds, progress))
+    return _fill(VectorCache(name), *encoder, contents, seconds, progress)
 
 
 def _fill(
     cache: VectorCache, run: Encode, batch: int, contents: list[str], seconds: float, progress: Callable[[float], None]
-) -> list[str]:
-    """Returns what there was no time for."""
+) -> int:
+    """Encode until the time is up, and return how many vectors were stored."""
     began = saved = time.monotonic()
-    first, vectors = 0, []
+    first, stored, vectors = 0, 0, []
     for start in range(0, len(contents), batch):
         vectors.append(run(contents[start : start + batch]))
         now, end = time.monotonic(), min(start + batch, len(contents))
         late = now - began > seconds
         if late or end == len(contents) or now - saved > SAVE_SECONDS:
-            cache.add(contents[first:end], np.concatenate(vectors))
+            stored += cache.add(contents[first:end], np.concatenate(vectors))
             first, vectors, saved = end, [], now
         if late:
             break
         progress(max(end / len(contents), (now - began) / seconds))
-    return contents[first:]
+    return stored
 
 
 def _read(name: str) -> tuple[Encode, int]:

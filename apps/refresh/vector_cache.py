@@ -24,13 +24,14 @@ class VectorCache:
         stored = np.concatenate([np.empty(0, np.uint64), *(shard["key"] for shard in self._shards())])
         return [distinct[at] for at in np.flatnonzero(~np.isin(content_keys(distinct), stored))]
 
-    def add(self, contents: Sequence[str], vectors: Floats) -> None:
-        """A row with a NaN is left for another time."""
+    def add(self, contents: Sequence[str], vectors: Floats) -> int:
+        """Store the vectors, except any with a NaN, and return how many were stored."""
         shard = np.empty(len(contents), [("key", np.uint64), ("vector", np.float16, vectors.shape[1:])])
         shard["key"], shard["vector"] = content_keys(contents), vectors
         if len(shard := shard[~np.isnan(vectors).any(axis=1)]):
             self.folder.mkdir(parents=True, exist_ok=True)
             mirror.send(self.folder, [file_name(write_array(self.folder, shard))])
+        return len(shard)
 
     def vectors(self, contents: Sequence[str]) -> Floats | None:
         """A row for each, zero where none is stored; None when the cache is empty."""

@@ -1,9 +1,15 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from apps.catalog.models import Product
-from apps.jobs.running import run_here
-from apps.refresh import encoding, evaluation
+from apps.exchange.pictures import keep
+from apps.jobs import queue
+from apps.jobs.models import Job
+from apps.jobs.running import run_here, run_waiting
+from apps.refresh import encoding, evaluation, refreshing
 from apps.refresh.encoding import encode
 from apps.refresh.snapshot import read_snapshot
 from apps.refresh.vector_cache import VectorCache
@@ -29,6 +35,37 @@ def texts_read(tiny_shop, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(TextEncoder, "batch", 30)
     monkeypatch.setattr(TextEncoder, "__call__", lambda self, texts: read.extend(texts) or run(self, texts))
     return read
+
+
+@pytest.fixture
+def pictures(tiny_shop, settings, tmp_path):
+    """Sets up a tiny untrained picture encoder and gives each product a picture. Returns the stored names in order."""
+    from transformers import ViTConfig, ViTImageProcessorPil, ViTModel
+
+    settings.MEDIA_ROOT = tmp_path / "pictures"
+    settings.PICTURE_ENCODER = folder = str(tmp_path / "picture-encoder")
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    ViTModel(ViTConfig(image_size=16, **sizes)).save_pretrained(folder)
+    ViTImageProcessorPil().save_pretrained(folder)
+
+    products = list(Product.objects.order_by("id"))
+    for shade, product in enumerate(products):
+        Image.new("RGB", (16, 16), (3 * shade, 0, 0)).save(file := BytesIO(), "PNG")
+        product.picture = keep(file.getvalue())
+    Product.objects.bulk_update(products, ["picture"])
+    return [product.picture for product in products]
+
+
+def jobs_after_a_refresh(monkeypatch):
+    """The kinds of the first few jobs that run, starting with a refresh that has time to encode just one batch."""
+    monkeypatch.setattr(refreshing, "ENCODING_SECONDS", 1e-9)
+    kinds, job = [], queue.enqueue("refresh")
+    while job and len(kinds) < 6:
+        run_waiting(job.pk)
+        kinds.append(job.kind)
+        job = Job.objects.filter(state="waiting").first()
+    assert not Job.objects.filter(state="failed").exists()
+    return kinds
 
 
 def encoded_in(seconds):
@@ -103,3 +140,27 @@ def test_shards_give_the_same_vectors_and_another_machine_finds_them_in_the_buck
     settings.HOME, settings.BUCKET = tmp_path / "alone", ""
     assert np.array_equal(encoded_in(60).content.text_vectors, shared)
     assert len(texts_read) == 160
+
+
+@pytest.mark.parametrize("few", [0, encoding.FEW_PICTURES], ids=["by listing", "one by one"])
+def test_missing_pictures_do_not_keep_jobs_going_and_are_encoded_once_they_are_back(
+    pictures, hasty, settings, monkeypatch, few
+):
+    monkeypatch.setattr(encoding, "FEW_PICTURES", few)
+    lost = {path: path.read_bytes() for path in (settings.MEDIA_ROOT / name for name in pictures[:40])}
+    for path in lost:
+        path.unlink()
+    assert jobs_after_a_refresh(monkeypatch) == ["refresh", "encode", "refresh"]
+    encoded = encoded_in(60)
+    assert encoded.notes == ["40 of 80 pictures are missing from storage, and were left out."]
+    assert encoded.content.picture_vectors.any(axis=1).tolist() == [False] * 40 + [True] * 40
+
+    for path, content in lost.items():
+        path.write_bytes(content)
+    assert encoded_in(60).content.picture_vectors.any(axis=1).all()
+
+
+def test_texts_that_the_encoder_fails_on_do_not_keep_jobs_going(texts_read, hasty, monkeypatch):
+    monkeypatch.setattr("ml.encoders.TextEncoder.__call__", lambda self, texts: np.full((len(texts), 8), np.nan))
+    assert jobs_after_a_refresh(monkeypatch) == ["refresh"]
+    assert encoded_in(60).notes == ["80 of 80 texts are still to be encoded."]

@@ -34,6 +34,7 @@ class Chore:
     every: timedelta
     routine: Callable[[], object]
     everywhere: bool
+    urgent: bool = False
 
 
 _kinds: dict[str, Kind] = {}
@@ -53,11 +54,14 @@ def job(name: str, *, title: str, training: bool = False) -> Callable[[Work], Wo
     return declare
 
 
-def chore(*, every: timedelta, everywhere: bool = False) -> Callable[[Routine], Routine]:
-    """Declare a short routine that runs at the start and this often from then on: on one machine, or `everywhere`."""
+def chore(*, every: timedelta, everywhere: bool = False, urgent: bool = False) -> Callable[[Routine], Routine]:
+    """Declare a routine that runs at the start and this often from then on: on one machine, or `everywhere`.
+
+    An `urgent` one must be quick, and waits only for other urgent ones. The rest take turns in a background thread.
+    """
 
     def declare(routine: Routine) -> Routine:
-        _chores.append(Chore(every, routine, everywhere))
+        _chores.append(Chore(every, routine, everywhere, urgent))
         return routine
 
     return declare

@@ -1,4 +1,4 @@
-"""Runs the chores in a thread of `serve`, where no job can keep them waiting."""
+"""Runs the chores in threads of `serve`, where no job can keep them waiting."""
 
 import logging
 import threading
@@ -20,6 +20,7 @@ def run_chores(stop: threading.Event, introduce: Callable[[], object]) -> None:
     `introduce` shows what this machine is, on each new connection.
     """
     due, introduced_on = dict.fromkeys(all_chores(), 0.0), None
+    background = threading.Thread()
     while not stop.is_set():
         try:
             leads = try_to_hold(Lock.CHORES)
@@ -29,24 +30,34 @@ def run_chores(stop: threading.Event, introduce: Callable[[], object]) -> None:
         except Error as error:
             _lose_database("The scheduler", error)
         else:
-            for chore, at in due.items():
-                # A closed connection has taken the lock with it.
-                if at <= time.monotonic() and (leads or chore.everywhere) and connection.connection is introduced_on:
-                    due[chore] = time.monotonic() + chore.every.total_seconds()
-                    _attempt(chore)
+            idle = not background.is_alive()  # Asked first, as that thread changes `due`.
+            ready = [chore for chore, at in due.items() if at <= time.monotonic() and (leads or chore.everywhere)]
+            if idle and (others := [chore for chore in ready if not chore.urgent]):
+                background = threading.Thread(target=_run_and_disconnect, args=[others, due], daemon=True)
+                background.start()
+            _run([chore for chore in ready if chore.urgent], due)
         stop.wait(1)
     connection.close()
 
 
-def _attempt(chore: Chore) -> None:
-    try:
-        chore.routine()
-    except Error as error:
-        _lose_database(f"The chore {chore.routine.__name__}", error)
-    except StorageFailed as error:
-        log.warning("The chore %s is put off. %s", chore.routine.__name__, error)
-    except Exception:
-        log.exception("The chore %s failed.", chore.routine.__name__)
+def _run_and_disconnect(chores: list[Chore], due: dict[Chore, float]) -> None:
+    _run(chores, due)
+    connection.close()
+
+
+def _run(chores: list[Chore], due: dict[Chore, float]) -> None:
+    """After a database error the remaining chores stay due, because this machine may have lost the lock."""
+    for chore in chores:
+        due[chore] = time.monotonic() + chore.every.total_seconds()
+        try:
+            chore.routine()
+        except Error as error:
+            _lose_database(f"The chore {chore.routine.__name__}", error)
+            return
+        except StorageFailed as error:
+            log.warning("The chore %s is put off. %s", chore.routine.__name__, error)
+        except Exception:
+            log.exception("The chore %s failed.", chore.routine.__name__)
 
 
 def _lose_database(who: str, error: Error) -> None:

@@ -7,11 +7,11 @@ from apps.jobs.kinds import chore
 from apps.jobs.models import Pulse
 from apps.jobs.queue import enqueue_daily
 
-chore(every=timedelta(seconds=2))(sweeper.sweep)
+chore(every=timedelta(seconds=2), urgent=True)(sweeper.sweep)
 chore(every=timedelta(hours=1))(sweeper.forget_old)
 
 
-@chore(every=timedelta(seconds=20))
+@chore(every=timedelta(seconds=20), urgent=True)
 def show_life() -> None:
     Pulse.mark("The scheduler", within=timedelta(minutes=2))
 

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -12,7 +13,7 @@ from apps.core import changes
 from apps.core.locks import Lock, held
 from apps.core.models import Change, Shop, Topic
 from apps.jobs import scheduler, sweeper
-from apps.jobs.kinds import Chore
+from apps.jobs.kinds import Chore, all_chores
 from apps.jobs.models import Job
 from apps.jobs.tasks import refresh_daily
 from tests.installations import eventually
@@ -115,3 +116,26 @@ def test_the_shops_chores_wait_while_another_machine_leads_and_a_machines_own_do
         stop.set()
         thread.join()
     assert done == ["introduced", "own", "shop's"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_sweeper_goes_on_during_a_slow_chore_which_is_not_started_twice(monkeypatch):
+    runs, stop = [], threading.Event()
+
+    def slow():
+        runs.append(Job.objects.create(kind="refresh", state="running", by_command=True, heard=ago(1)))
+        stop.wait()
+
+    sweep = next(chore for chore in all_chores() if chore.routine is sweeper.sweep)
+    chores = [replace(sweep, every=timedelta(0)), Chore(timedelta(0), slow, False)]
+    monkeypatch.setattr(scheduler, "all_chores", lambda: chores)
+    thread = threading.Thread(target=scheduler.run_chores, args=[stop, list])
+    thread.start()
+    try:
+        eventually(Job.objects.filter(state="failed").exists, 20)
+        Job.objects.update(state="running")
+        eventually(Job.objects.filter(state="failed").exists, 20)
+        assert len(runs) == 1
+    finally:
+        stop.set()
+        thread.join()

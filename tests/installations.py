@@ -84,6 +84,12 @@ class Installation:
     def workers(self, queue):
         return [process for process in self.processes() if process.info["cmdline"][-2:] == ["worker", queue]]
 
+    def web_processes(self):
+        return [process for process in self.processes() if process.info["cmdline"][-1:] == ["--multiprocessing-fork"]]
+
+    def postmaster(self):
+        return psutil.Process(int((self.cluster / "data" / "postmaster.pid").read_text().split()[0]))
+
     def connect(self):
         """A connection of the test's own to the private Postgres, which is running. Each statement commits."""
         folder = os.open(self.cluster, os.O_RDONLY)

@@ -1,5 +1,8 @@
+import signal
 import subprocess
+import sys
 
+import psutil
 import pytest
 
 from tests.installations import eventually
@@ -33,6 +36,28 @@ def test_racing_commands_share_one_cluster_on_a_long_path_though_some_are_killed
     assert counts == list(range(counts[0], counts[0] + 8))
     eventually(lambda: not (folder / "data" / "postmaster.pid").exists())
     assert int(visit(installation, folder).communicate(timeout=120)[0]) == counts[-1] + 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells a process that its parent has died.")
+def test_postgres_stops_with_a_killed_keeper_and_a_command_that_comes_meanwhile_starts_it_again(installation):
+    installation.home.mkdir()
+    code = f"{COUNT}    db.commit(); sys.stdout.flush(); input()"
+    with installation.start("-c", code, installation.cluster, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as user:
+        assert user.stdout.readline() == "1\n"
+        postmaster = installation.postmaster()
+        checkpointer = next(one for one in postmaster.children() if "checkpointer" in " ".join(one.cmdline()))
+        checkpointer.suspend()  # The shutdown cannot finish without it.
+        try:
+            postmaster.parent().kill()
+            eventually(lambda: "stopping" in (installation.cluster / "data" / "postmaster.pid").read_text(), 20)
+            late = visit(installation, installation.cluster)
+            eventually(lambda: any(file.path.endswith("start.lock") for file in psutil.Process(late.pid).open_files()))
+        finally:
+            postmaster.send_signal(signal.SIGINT)  # If the test fails, this keeps it from leaving a server behind.
+            checkpointer.resume()
+        assert late.communicate(timeout=120)[0] == "2\n"
+        user.kill()
+    eventually(lambda: not installation.processes())
 
 
 def test_a_cluster_of_a_version_that_the_machine_lacks_says_which(installation):

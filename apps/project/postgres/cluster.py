@@ -56,9 +56,10 @@ class Cluster:
         start = self._open("start")
         try:
             fcntl.flock(start, fcntl.LOCK_EX)
-            if not self._is_alive():
+            if not self._becomes_ready():
                 self._start(start)
-            self._wait_until_ready()
+                if not self._becomes_ready():
+                    raise self._failure()
         finally:
             os.close(start)
 
@@ -75,14 +76,21 @@ class Cluster:
             os.close(alive)
         return False
 
-    def _wait_until_ready(self) -> None:
+    def _becomes_ready(self) -> bool:
+        """Wait for a server that is starting or stopping. Return False once none is running."""
         deadline = time.monotonic() + START_SECONDS
-        while not self._says_ready():
-            if not self._is_alive() or time.monotonic() > deadline:
-                log = self.folder / "server.log"
-                last = " ".join(log.read_text(errors="replace").splitlines()[-3:])
-                raise ImproperlyConfigured(f"The private Postgres did not start. {log} ends: {last}")
+        while self._is_alive():
+            if self._says_ready():
+                return True
+            if time.monotonic() > deadline:
+                raise self._failure()
             time.sleep(0.01)
+        return False
+
+    def _failure(self) -> ImproperlyConfigured:
+        log = self.folder / "server.log"
+        last = " ".join(log.read_text(errors="replace").splitlines()[-3:])
+        return ImproperlyConfigured(f"The private Postgres did not start. {log} ends: {last}")
 
     def _says_ready(self) -> bool:
         try:

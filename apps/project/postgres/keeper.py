@@ -3,6 +3,7 @@
 Arguments: the cluster's folder, the held `alive` lock's descriptor, and the server's command line as JSON.
 """
 
+import ctypes
 import fcntl
 import json
 import os
@@ -12,9 +13,17 @@ import sys
 import threading
 from pathlib import Path
 
+PR_SET_PDEATHSIG = 1
+
+
+def stop_with_parent() -> None:
+    """Have Linux shut Postgres down if this keeper is killed. A command that still needs it then starts both again."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGINT))
+
 
 def keep(folder: Path, alive: int, options: dict) -> None:
-    server = subprocess.Popen(**options)
+    server = subprocess.Popen(**options, preexec_fn=stop_with_parent)
     os.close(alive)  # From here the lock is held by Postgres alone, and so says whether it lives.
 
     def stop_when_unused() -> None:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import closing
+from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
@@ -21,7 +22,9 @@ from apps.api import cards, direct  # noqa: E402  (Django has to be set up first
 from apps.api.gate import gate_for  # noqa: E402
 from apps.project.metrics import CALL_SECONDS  # noqa: E402
 from apps.project.middleware import STOREFRONT_HEADERS  # noqa: E402
-from apps.recommend.engine import follow  # noqa: E402
+from apps.project.serving.runtime_folder import FOLDER_VARIABLE  # noqa: E402
+from apps.project.serving.watchdog import start_heartbeat  # noqa: E402
+from apps.recommend.engine import follow, has_engine  # noqa: E402
 
 _direct_seconds = CALL_SECONDS.labels("api-complements", 200)
 # Threads keep a slow upload from holding up the storefront, but lists made side by side only fight over the GIL.
@@ -29,7 +32,8 @@ _one_list_at_a_time = threading.Lock()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    if environ["PATH_INFO"] == "/api/v1/complements":
+    # A call that has to load the shop must not hold the lock meanwhile, or the watchdog would take that for a hang.
+    if environ["PATH_INFO"] == "/api/v1/complements" and has_engine():
         with _one_list_at_a_time:
             began, answer = time.perf_counter(), direct.complements(Utf8Request(environ))
         if answer:
@@ -61,4 +65,6 @@ def warm_up() -> None:
     follow(warm=cards.encoded, then=gate_for)
 
 
+if _folder := os.environ.get(FOLDER_VARIABLE):
+    start_heartbeat(Path(_folder), _one_list_at_a_time)
 warm_up()

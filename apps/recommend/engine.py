@@ -151,6 +151,10 @@ def _leave_damaged_release() -> None:
             enqueue("refresh")
 
 
+def has_engine() -> bool:
+    return _keeper.engine is not None
+
+
 def database_is_down() -> bool:
     return _keeper.down
 

@@ -4,6 +4,7 @@ Its standard input is a pipe from the supervisor. However the supervisor ends, t
 """
 
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -11,6 +12,7 @@ import threading
 import time
 import warnings
 
+from apps.project.serving.runtime_folder import FOLDER_VARIABLE
 from apps.project.startup import spare_the_collector
 
 
@@ -58,12 +60,15 @@ def worker(queue: str) -> None:
     app.Worker(hostname=name, queues=[queue], pool_cls="prefork", concurrency=1, quiet=True, **alone).start()
 
 
-def end_with_supervisor(grace: float) -> None:
+def end_with_supervisor(grace: float, folder: str | None) -> None:
+    """`folder` is removed first, because a supervisor that was killed cannot do that."""
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def watch() -> None:
         os.read(lifeline, 1)
+        if folder:
+            shutil.rmtree(folder, ignore_errors=True)
         if grace:
             os.kill(os.getpid(), signal.SIGTERM)
             time.sleep(grace)
@@ -75,7 +80,7 @@ def end_with_supervisor(grace: float) -> None:
 if __name__ == "__main__":
     role, *arguments = sys.argv[1:]
     spare_the_collector()
-    end_with_supervisor(grace_seconds(role))
+    end_with_supervisor(grace_seconds(role), os.environ.get(FOLDER_VARIABLE))
     if role == "web":
         web(*arguments)
     else:

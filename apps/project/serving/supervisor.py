@@ -1,16 +1,14 @@
-"""Starts the services, starts again any that dies, and stops them all."""
+"""Starts the services, replaces any that dies or hangs, and stops them all."""
 
 import logging
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
 
 from django.conf import settings
 
@@ -21,7 +19,9 @@ from apps.jobs.kinds import Queue
 from apps.jobs.scheduler import run_chores
 from apps.project import agreement
 from apps.project.serving.address import Address
+from apps.project.serving.runtime_folder import FOLDER_VARIABLE, runtime_folder
 from apps.project.serving.service import grace_seconds
+from apps.project.serving.watchdog import Watchdog, timeout_seconds
 
 log = logging.getLogger(__name__)
 
@@ -75,18 +75,21 @@ def supervise(address: Address | None, queues: Sequence[Queue], ready: Callable[
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
             signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     services: list[Service] = []
-    # Metrics are mapped files, and a process that writes to one on a full disk is killed. So they lie in memory.
-    metrics = tempfile.TemporaryDirectory(prefix="goeswith-", dir="/dev/shm" if Path("/dev/shm").is_dir() else None)
-    try:
+    with ExitStack() as stack:
         if address:
-            environment = ONE_THREAD | {"PROMETHEUS_MULTIPROC_DIR": metrics.name}
+            folder = stack.enter_context(runtime_folder())
+            watchdog = Watchdog(folder, timeout_seconds())
+            environment = ONE_THREAD | dict.fromkeys([FOLDER_VARIABLE, "PROMETHEUS_MULTIPROC_DIR"], str(folder))
             services.append(web := Service("web", address.host, str(address.port), environment=environment))
+            stack.callback(web.stop)
             while not address.answers():
                 if web.has_ended():
                     raise Refused("The web server did not start. The lines above say why.")
                 if stop.wait(0.05):
                     return
-        services.extend(Service("worker", queue.value) for queue in queues)
+        for queue in queues:
+            services.append(worker := Service("worker", queue.value))
+            stack.callback(worker.stop)
         threading.Thread(target=run_chores, args=[stop, partial(_introduce, queues)], daemon=True).start()
         ready()
         while not stop.wait(1):
@@ -94,7 +97,5 @@ def supervise(address: Address | None, queues: Sequence[Queue], ready: Callable[
                 log.error("The %s service ended, and starts again.", " ".join(service.arguments))
                 service.stop()
                 service.start()
-    finally:
-        for service in reversed(services):
-            service.stop()
-        metrics.cleanup()
+            if address:
+                watchdog.check(web.process.pid)

@@ -6,9 +6,12 @@ COPY apps /source/apps
 COPY ml /source/ml
 COPY templates /source/templates
 COPY static /source/static
+COPY scripts/annoy-compiler-args /source/scripts/
 # Give PyTorch's index of CPU builds here, or the image has several gigabytes of CUDA.
 ARG PIP_EXTRA_INDEX_URL
-RUN python -m venv /opt/goeswith && /opt/goeswith/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/goeswith
+# Annoy would otherwise be compiled for this machine's processor, and could crash on another.
+RUN ANNOY_COMPILER_ARGS="$(cat /source/scripts/annoy-compiler-args)" /opt/goeswith/bin/pip install --no-cache-dir /source
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/goeswith /opt/goeswith

@@ -66,7 +66,9 @@ def install(lists: list[str], *, byte_compile: bool) -> None:
         "--use-pep517",
         "--compile" if byte_compile else "--no-compile",
     ]
-    call(PYTHON, "-m", "pip", "install", *options, "-r", ROOT / lists[-1], "-e", ROOT)
+    # Annoy would be compiled for this processor alone, but .venv and pip's cache of wheels can move to another.
+    portable = {"ANNOY_COMPILER_ARGS": (ROOT / "scripts" / "annoy-compiler-args").read_text().strip()}
+    call(PYTHON, "-m", "pip", "install", *options, "-r", ROOT / lists[-1], "-e", ROOT, env=portable | dict(os.environ))
     for file, digest in map(stamp, lists):
         file.write_text(digest)
 
@@ -146,8 +148,8 @@ def brew(name: str) -> bool:
     return bool(program)
 
 
-def call(*command: str | Path) -> None:
-    if subprocess.run(command).returncode:
+def call(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    if subprocess.run(command, env=env).returncode:
         sys.exit(f"Set-up stopped, because this failed: {' '.join(map(str, command))}")
 
 

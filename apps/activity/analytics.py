@@ -31,9 +31,9 @@ def without_known_orders(reported: pl.DataFrame) -> pl.DataFrame:
 
 def delete_copies(own: pl.DataFrame, stored: pl.DataFrame) -> int:
     """Deletes what analytics had reported of these purchases, and returns how many lines that was."""
-    reported = pl.concat([stored.filter("second_hand").select(LINE), _stored_around(own, second_hand=True)])
-    if reported.is_empty():
+    if not Event.objects.filter(purchase=True, second_hand=True).exists():
         return 0
+    reported = pl.concat([stored.filter("second_hand").select(LINE), _stored_around(own, second_hand=True)])
     return delete(Event, _link_copies(reported, own).with_columns(purchase=True, second_hand=True))
 
 

@@ -1,14 +1,15 @@
 """Erases a shopper or a visitor on request, and keeps later imports from bringing their events back."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from time import sleep
 
 import polars as pl
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from apps.activity.frames import TIME, among, read_rows
+from apps.activity.frames import TIME, read_rows
 from apps.activity.models import Checkout, Erasure, Event, OfVisitor
 from apps.activity.pseudonyms import pseudonyms
 from apps.core.bulk import FEW_ROWS
@@ -49,12 +50,18 @@ def erase_visitor(name: str) -> int:
     return _delete(Event.objects.filter(shopper=visitor), {visitor})
 
 
+def any_erased(ids: Collection[int]) -> bool:
+    """Whether any of these pseudonyms was ever erased. Every reported view asks, so the query is written out."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT EXISTS (SELECT FROM activity_erasure WHERE pseudonym = ANY(%s))", [list(ids)])
+        return bool(cursor.fetchone()[0])
+
+
 def without_erased(rows: pl.DataFrame) -> pl.DataFrame:
     """The events that may be stored: those that came after any erasure of their shopper, browser and order."""
-    erasures = Erasure.objects.all()
-    if len(rows) <= FEW_ROWS:
-        erasures = erasures.filter(pseudonym__in=among(pl.concat(rows[kind] for kind in Erasure.Kind.values)))
-    found = read_rows(erasures, "pseudonym", "kind", "time")
+    if len(rows) <= FEW_ROWS and not any_erased({one for kind in Erasure.Kind.values for one in rows[kind] if one}):
+        return rows
+    found = read_rows(Erasure.objects.all(), "pseudonym", "kind", "time")
     if found.is_empty():
         return rows
 
@@ -64,8 +71,9 @@ def without_erased(rows: pl.DataFrame) -> pl.DataFrame:
 
     shopper, visitor, order = map(erased_at, Erasure.Kind.values)
     happened, anonymous = pl.col("time"), pl.col("shopper") == pl.col("visitor")
-    # A purchase that is sent again without its time is known by its order.
-    erased = (happened <= shopper) | (anonymous & (happened <= visitor)) | (happened.fill_null(order) <= order)
+    erased = (happened <= shopper) | (anonymous & (happened <= visitor)) | (happened <= order)
+    if "undated" in rows:  # A purchase that is sent again without its time is known by its order alone.
+        erased |= pl.col("undated") & order.is_not_null()
     return rows.remove(erased).with_columns(visitor=pl.when(happened <= visitor).then(None).otherwise("visitor"))
 
 

@@ -40,7 +40,7 @@ def stored_lines(orders: pl.Series) -> pl.DataFrame:
 
 def pseudonymised(events: pl.DataFrame, names: Pseudonyms) -> pl.DataFrame:
     """Replaces the shop's ids by pseudonyms. The visitor, and then the order, stands in for an empty shopper."""
-    guest = pl.when(pl.col("visitor").fill_null("") == "", pl.col("order") != "").then("order " + pl.col("order"))
+    guest = pl.when(pl.col("visitor") == "", pl.col("order") != "").then("order " + pl.col("order"))
     shoppers = events.select(pl.coalesce(pl.col("shopper").replace("", None), guest)).to_series()
     visitors = pseudonyms_of(events["visitor"], names.visitor)
     return events.with_columns(

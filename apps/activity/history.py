@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
+from weakref import WeakSet
 
 from django.db import connection
 
@@ -10,12 +11,12 @@ from apps.activity.pseudonyms import pseudonyms
 from apps.core.models import Shop
 from ml.source import VIEW_DAYS, VIEWS
 
-VIEW_WINDOW = timedelta(VIEW_DAYS)  # back from the shopper's newest event, not the clock, so that an old export works
 SAME_VIEW = timedelta(minutes=1)  # The widget and analytics may each report one view, under their own visitor ids.
 
 # A period is the time for which the events under one pseudonym belong to the shopper. See `Checkout`.
-_HISTORIES = """
-    SELECT found.* FROM unnest(%(shoppers)s::bigint[]) WITH ORDINALITY AS wanted (shopper, place), LATERAL (
+# Recent views count back from the shopper's newest event, and not from the clock, so that an old export works.
+_HISTORIES = f"""
+    SELECT found.* FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (shopper, place), LATERAL (
         WITH period AS (
             SELECT wanted.shopper AS owner, '-infinity'::timestamptz AS since, 'infinity'::timestamptz AS until
             UNION
@@ -32,20 +33,21 @@ _HISTORIES = """
                 UNION ALL
                 (SELECT time, product_id, purchase FROM activity_event
                 WHERE shopper = owner AND time > since AND time <= until AND NOT purchase
-                ORDER BY time DESC, product_id DESC LIMIT %(views)s)
+                ORDER BY time DESC, product_id DESC LIMIT {VIEWS})
             ) own
         ), view AS (
             SELECT time, product_id, lag(product_id) OVER earlier = product_id AND lag(owner) OVER earlier <> owner
-                AND time - lag(time) OVER earlier <= %(same_view)s AS repeated
-            FROM event WHERE NOT purchase AND time >= (SELECT max(time) FROM event) - %(window)s
+                AND time - lag(time) OVER earlier <= interval '{SAME_VIEW.seconds} seconds' AS repeated
+            FROM event WHERE NOT purchase AND time >= (SELECT max(time) FROM event) - interval '{VIEW_DAYS} days'
             WINDOW earlier AS (ORDER BY time, product_id)
         )
         SELECT
-            ARRAY(SELECT product_id FROM view WHERE repeated IS NOT TRUE ORDER BY time DESC, 1 DESC LIMIT %(views)s),
+            ARRAY(SELECT product_id FROM view WHERE repeated IS NOT TRUE ORDER BY time DESC, 1 DESC LIMIT {VIEWS}),
             ARRAY(SELECT product_id FROM event WHERE purchase GROUP BY product_id ORDER BY max(time), product_id)
     ) found
     ORDER BY place
 """
+_prepared: WeakSet[object] = WeakSet()
 
 
 class History(NamedTuple):
@@ -60,7 +62,8 @@ def histories(shopper_names: Iterable[str], *, shopper_key: str | None = None) -
     names = list(dict.fromkeys(shopper_names))
     shoppers = [*map(pseudonyms(shopper_key or Shop.get().shopper_key).shopper, names)]
     with connection.cursor() as cursor:
-        cursor.execute(
-            _HISTORIES, {"shoppers": shoppers, "window": VIEW_WINDOW, "views": VIEWS, "same_view": SAME_VIEW}
-        )
+        if connection.connection not in _prepared:  # Planning this query takes longer than running it.
+            cursor.execute(f"PREPARE histories AS {_HISTORIES}")
+            _prepared.add(connection.connection)
+        cursor.execute("EXECUTE histories(%s::bigint[])", [shoppers])
         return {name: History(viewed[::-1], bought) for name, (viewed, bought) in zip(names, cursor, strict=True)}

@@ -3,10 +3,11 @@
 import polars as pl
 
 from apps.activity import checkouts
-from apps.activity.frames import KEY, stored_lines
+from apps.activity.frames import AMOUNTS, KEY, stored_lines
 from apps.activity.models import Checkout, Event
 from apps.core.bulk import delete
 
+COLUMNS = [*KEY, "order", "visitor", *AMOUNTS]
 ORDERED = ["order", "shopper", "product_id"]
 
 
@@ -14,7 +15,9 @@ def one_line_a_product(purchases: pl.DataFrame) -> pl.DataFrame:
     """Drops repeated lines, and adds up the variants of one product in an order, at their mean price."""
     first = pl.when(pl.col("order").is_not_null()).then(pl.min("time").over(ORDERED)).otherwise("time")
     lines = purchases.with_columns(time=first)
-    repeated = pl.len().over(KEY) > 1
+    repeated = lines.select(KEY).is_duplicated()
+    if not repeated.any():
+        return lines.select(COLUMNS)
     known = pl.col("order", "visitor").drop_nulls().first()
     distinct = pl.struct("order", "variant").is_first_distinct()
     quantity, price = pl.col("quantity").filter(distinct), pl.col("price").filter(distinct)
@@ -28,7 +31,7 @@ def one_line_a_product(purchases: pl.DataFrame) -> pl.DataFrame:
             price=((price.drop_nulls() * weight).sum() / weight.sum()).fill_nan(None),
         )
     )
-    return pl.concat([lines.remove(repeated).select(merged.columns), merged])
+    return pl.concat([lines.remove(repeated).select(COLUMNS), merged])
 
 
 def with_stored_times(lines: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:

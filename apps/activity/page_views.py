@@ -44,20 +44,32 @@ def _by_an_order(views: pl.DataFrame) -> pl.DataFrame:
 def _by_other_addresses(views: pl.DataFrame) -> pl.DataFrame:
     """Keeps the steps from one product to the next that one address cannot have made up. `views` are in time order.
 
-    Each address group counts once for a product. A step stays if it is between two popular products, where one group
-    weighs little, or if several groups took it. At any other step the visitor's views are split in two, and the parts
-    count as different shoppers, so that no model learns to put the two products together.
+    A step stays if it is between two popular products, where one address group weighs little, or if several groups
+    took it. At any other step the visitor's views are split in two, and the parts count as different shoppers, so that
+    no model learns to put the two products together.
     """
-    views = _without_crowded_days(views).filter(pl.struct("address_group", "product_id").is_last_distinct())
-    views = views.sort("shopper", maintain_order=True).with_columns(
-        popular=pl.len().over("product_id") >= GROUPS_A_PRODUCT
-    )
+    views = _without_newest(_once_a_product(_without_crowded_days(views)))
+    popular = pl.len().over("product_id") >= GROUPS_A_PRODUCT
+    views = views.sort("shopper", maintain_order=True).with_columns(popular=popular)
     views = _with_steps(views).filter(pl.col("popular") | pl.col("common") | pl.col("common").shift(-1))
     joined = pl.col("common") | (pl.col("continues") & pl.col("popular") & pl.col("popular").shift())
     views = _with_steps(views).with_columns(part=(~joined).cum_sum())
     views = views.filter(pl.col("popular") | (pl.len().over("part") > 1))
     shopper = pl.struct("shopper", "part").hash().reinterpret(signed=True)
     return views.with_columns(shopper=shopper).drop("popular", "continues", "common", "part")
+
+
+def _once_a_product(views: pl.DataFrame) -> pl.DataFrame:
+    return views.filter(pl.struct("address_group", "product_id").is_last_distinct())
+
+
+def _without_newest(views: pl.DataFrame) -> pl.DataFrame:
+    """Holds back each product's newest view that no order confirms, since recent views weigh the most.
+
+    One group adds one view and this drops one, so no product seems more popular than its honest views make it.
+    """
+    unconfirmed = pl.col("ordered").is_null()
+    return views.remove(unconfirmed & pl.struct("product_id", unconfirmed).is_last_distinct())
 
 
 def _with_steps(views: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import connection, transaction
@@ -14,44 +15,44 @@ EVENTS_A_DAY = 10_000  # Further events are not stored.
 IMPRESSIONS_A_DAY, CLICKS_A_DAY = 100, 20  # Once either is reached, the reports count neither.
 KEPT_FOR = timedelta(days=7)
 
-_LOCK = """
-    INSERT INTO activity_pageusage (day, address_group) VALUES (%s, %s)
-    ON CONFLICT (day, address_group) DO UPDATE SET day = excluded.day
-    RETURNING day, address_group, events, impressions, clicks
+_ADD_EVENTS = """
+    INSERT INTO activity_pageusage AS old (day, address_group, events) VALUES (%s, %s, %s)
+    ON CONFLICT (day, address_group) DO UPDATE SET events = old.events + excluded.events
+    RETURNING events, impressions, clicks
 """
+_SET_LISTS = "UPDATE activity_pageusage SET impressions = %s, clicks = %s WHERE day = %s AND address_group = %s"
 
 
+@dataclass
 class Quota:
-    """What is left of today's limits for one address group."""
+    """Where one address group stands against today's limits, during one of its calls."""
 
-    def __init__(self, usage: PageUsage) -> None:
-        self.usage = usage
-        self.address_group = usage.address_group
-
-    def take_events(self, count: int) -> int:
-        """Returns how many of this many events may be stored."""
-        room = max(EVENTS_A_DAY - self.usage.events, 0)
-        self.usage.events += count
-        return min(count, room)
+    address_group: int
+    events_allowed: int  # how many of the call's events may be stored
+    impressions: int
+    clicks: int
 
     def take_list(self, impressions: int, clicks: int) -> tuple[int, int]:
         """Returns what the reports may count of one list. Both stop together, which keeps their ratio true."""
-        if self.usage.impressions + impressions > IMPRESSIONS_A_DAY or self.usage.clicks >= CLICKS_A_DAY:
+        if self.impressions + impressions > IMPRESSIONS_A_DAY or self.clicks >= CLICKS_A_DAY:
             return 0, 0
-        clicks = min(clicks, CLICKS_A_DAY - self.usage.clicks)
-        self.usage.impressions += impressions
-        self.usage.clicks += clicks
+        clicks = min(clicks, CLICKS_A_DAY - self.clicks)
+        self.impressions += impressions
+        self.clicks += clicks
         return impressions, clicks
 
 
 @contextmanager
-def quota_of(address_group: int) -> Iterator[Quota]:
-    """Opens a transaction in which the group's other calls wait, so that together they cannot pass a limit."""
+def quota_of(address_group: int, events: int) -> Iterator[Quota]:
+    """Counts a call's events, in a transaction for which the group's other calls wait so that none passes a limit."""
+    day = timezone.localdate()
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(_LOCK, [timezone.localdate(), address_group])
-        usage = PageUsage(*cursor.fetchone())
-        yield Quota(usage)
-        usage.save(update_fields=["events", "impressions", "clicks"])
+        cursor.execute(_ADD_EVENTS, [day, address_group, events])
+        total, impressions, clicks = cursor.fetchone()
+        quota = Quota(address_group, max(events - max(total - EVENTS_A_DAY, 0), 0), impressions, clicks)
+        yield quota
+        if (quota.impressions, quota.clicks) != (impressions, clicks):
+            cursor.execute(_SET_LISTS, [quota.impressions, quota.clicks, day, address_group])
 
 
 def recent_events() -> tuple[int, int]:

@@ -1,39 +1,29 @@
-"""Stores views and purchases, from files and from the API alike."""
+"""Stores the events of an API call."""
 
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
-from enum import Enum, auto
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import polars as pl
-from django.db import IntegrityError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
+from psycopg2.extras import execute_values
 
-from apps.activity import analytics, checkouts, orders
-from apps.activity.erasing import ERASED, without_erased
-from apps.activity.frames import AMOUNTS, KEY, TIME, pseudonymised, stored_lines
-from apps.activity.models import Event
+from apps.activity.erasing import any_erased
+from apps.activity.frames import TIME
 from apps.activity.pseudonyms import pseudonyms
-from apps.core.bulk import FEW_ROWS, as_table, copy_into
+from apps.activity.storing import Origin, store
 from apps.core.locks import Lock, share_until_commit
 
-TABLE = Event._meta.db_table
-
-# A purchase that comes again may bring what the stored one lacks, or a corrected quantity or price.
-_STORED = 'old."order", old.visitor, old.quantity, old.price'
-_MERGED = """coalesce(old."order", excluded."order"), coalesce(old.visitor, excluded.visitor),
-    coalesce(excluded.quantity, old.quantity), coalesce(excluded.price, old.price)"""
-_UPDATE = f"""UPDATE SET ("order", visitor, quantity, price) = ({_MERGED})
-    WHERE ({_STORED}) IS DISTINCT FROM ({_MERGED})"""
-
-
-class Origin(Enum):
-    SHOP = auto()  # a native file, or a call with a secret key
-    ORDER_EXPORT = auto()  # a platform's export of whole orders, which replace what is stored of them
-    ANALYTICS = auto()  # a report whose orders give way to the shop's own
-    PAGE = auto()  # a call with a publishable key
+_VIEWS = """
+    INSERT INTO activity_event (shopper, time, product_id, purchase, "order", visitor, address_group) VALUES %s
+    ON CONFLICT DO NOTHING
+"""
+_SCHEMA = pl.Schema(
+    {"shopper": pl.Int64, "time": TIME, "product_id": pl.Int64, "purchase": pl.Boolean}
+    | {"order": pl.Int64, "visitor": pl.Int64, "address_group": pl.Int16}
+    | {"variant": pl.String, "quantity": pl.Float64, "price": pl.Float64, "undated": pl.Boolean}
+)
 
 
 class NewEvent(NamedTuple):
@@ -50,71 +40,25 @@ class NewEvent(NamedTuple):
     price: float | None = None
 
 
-_SCHEMA = pl.Schema(
-    zip(NewEvent._fields, [pl.Int64, pl.Boolean, TIME, *[pl.String] * 4, *[pl.Float64] * 2], strict=True)
-)
-
-
-def record(events: Sequence[NewEvent], *, shopper_key: str, address_group: int | None = None) -> None:
-    """Stores a call's events. `address_group` is given if a page sent them."""
-    rows = pseudonymised(pl.DataFrame(events, _SCHEMA, orient="row"), pseudonyms(shopper_key))
-    if address_group is None:
-        store(rows, Origin.SHOP)
-    else:
-        store(rows.with_columns(address_group=pl.lit(address_group)), Origin.PAGE)
-
-
 @transaction.atomic(savepoint=False)
-def store(rows: pl.DataFrame, origin: Origin) -> Counter[str]:
-    """Stores pseudonymised events, and counts them by outcome. Storing the same events again changes nothing."""
-    if origin is not Origin.PAGE:
+def record(events: Sequence[NewEvent], *, shopper_key: str, address_group: int | None = None) -> None:
+    """Each event names a shopper or a visitor. `address_group` is given if a page sent them."""
+    names, now, rows, ids = pseudonyms(shopper_key), timezone.now(), [], set()
+    for place, one in enumerate(events):
+        shopper = names.shopper(one.shopper) if one.shopper else names.visitor(one.visitor)
+        visitor = names.visitor(one.visitor) if one.visitor else None
+        order = names.order(one.order) if one.order else None
+        time = one.time or now + timedelta(microseconds=place)  # This keeps the events in the order of the call.
+        amounts = one.variant, one.quantity, one.price
+        rows.append(
+            (shopper, time, one.product_id, one.purchase, order, visitor, address_group, *amounts, not one.time)
+        )
+        ids |= {shopper, visitor or shopper}
+    if address_group is None:
         share_until_commit(Lock.ERASING)
-    kept, counts = without_erased(rows), Counter[str]()
-    counts[ERASED] = len(rows) - len(kept)
-    if kept["time"].has_nulls():  # A microsecond between events keeps them in the order of the call.
-        kept = kept.with_columns(pl.col("time").fill_null(timezone.now() + pl.duration(microseconds=pl.row_index())))
-    parts = [kept.remove("purchase").drop("variant", *AMOUNTS, strict=False)]
-    if kept["purchase"].any():
-        parts.append(_purchases(kept.filter("purchase"), origin, counts))
-    new = pl.concat(parts, how="diagonal").sort(KEY)
-    new = new.filter(pl.any_horizontal(pl.col(KEY).ne_missing(pl.col(KEY).shift())))
-    counts["added"], counts["changed"] = _insert(new.with_columns(second_hand=origin is Origin.ANALYTICS))
-    counts["unchanged"] += len(new) - counts["added"] - counts["changed"]
-    counts["repeated"] = len(kept) - counts["added"] - counts["changed"] - counts["unchanged"]
-    return counts
-
-
-def _purchases(purchases: pl.DataFrame, origin: Origin, counts: Counter[str]) -> pl.DataFrame:
-    """Reconciles the purchases with what is stored of their orders, and returns the lines to write."""
-    absent = [name for name in ("variant", *AMOUNTS) if name not in purchases]
-    purchases = purchases.with_columns(pl.lit(None, pl.Float64).alias(name) for name in absent)
-    lines = orders.one_line_a_product(purchases)
-    if origin is Origin.ANALYTICS:
-        unknown = analytics.without_known_orders(lines)
-        counts["unchanged"] += len(lines) - len(unknown)
-        return unknown
-    stored = stored_lines(lines["order"])
-    counts["removed"] += analytics.delete_copies(lines, stored)
-    reconcile = orders.replace_other_versions if origin is Origin.ORDER_EXPORT else orders.with_stored_times
-    lines = reconcile(lines, stored.remove("second_hand"))
-    checkouts.link(lines)
-    return lines
-
-
-def _insert(rows: pl.DataFrame) -> tuple[int, int]:
-    """Returns how many rows were added and changed. They go in the key's order, or two calls could deadlock."""
-    if len(rows) > FEW_ROWS:  # A plain COPY is much the fastest, and works unless some of the rows are stored already.
-        with suppress(IntegrityError), transaction.atomic(), connection.wrap_database_errors:
-            copy_into(TABLE, rows)
-            return len(rows), 0
-    columns, added, changed = ", ".join(f'"{name}"' for name in rows.columns), 0, 0
-    for (purchase,), some in sorted(rows.partition_by("purchase", as_dict=True).items()):
-        with as_table(Event, some) as (cursor, incoming):
-            cursor.execute(
-                f"WITH written AS (INSERT INTO {TABLE} AS old ({columns}) SELECT {columns} FROM {incoming} new "
-                f"ON CONFLICT ({', '.join(KEY)}) DO {_UPDATE if purchase else 'NOTHING'} RETURNING xmax = 0 AS new) "
-                "SELECT count(*) FILTER (WHERE new), count(*) FILTER (WHERE NOT new) FROM written"
-            )
-            more_added, more_changed = cursor.fetchone()
-        added, changed = added + more_added, changed + more_changed
-    return added, changed
+    if any(one.purchase for one in events) or any_erased(ids):
+        store(pl.DataFrame(rows, _SCHEMA, orient="row"), Origin.SHOP)
+    else:  # The usual call has nothing to reconcile, and is several times faster without a frame.
+        with connection.cursor() as cursor:
+            # The rows go in the key's order, or two calls that overlap could deadlock.
+            execute_values(cursor, _VIEWS, sorted((row[:7] for row in rows), key=lambda row: row[:3]), page_size=5000)

@@ -100,8 +100,8 @@ def take(events: list[dict[str, Any]], address: str | None, *, shelf: Shelf, sho
 def _store(events: list[NewEvent | counting.Response], address: str | None, shopper_key: str) -> int:
     """Returns how many of the events, from the first on, were within the address's quota."""
     group = None if address is None else pseudonyms(shopper_key).address_group(address)
-    with nullcontext() if group is None else quotas.quota_of(group) as quota:
-        events = events[: quota.take_events(len(events))] if quota else events
+    with nullcontext() if group is None else quotas.quota_of(group, len(events)) as quota:
+        events = events[: quota.events_allowed] if quota else events
         if new := [event for event in events if isinstance(event, NewEvent)]:
             record(new, shopper_key=shopper_key, address_group=group)
         if responses := [event for event in events if isinstance(event, counting.Response)]:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from apps.activity import page_views, quotas
 from apps.activity.models import Event, PageUsage
+from apps.activity.training_log import read_log
 from apps.core.clients import address_of
 from apps.project.status import findings
 from tests.activity.events import ago, purchase, sequences, view
@@ -24,6 +25,17 @@ def visit(page):
     return report
 
 
+@pytest.fixture
+def learned(visit):
+    """What training sees once a later address has viewed each product, so that no view before is the newest."""
+
+    def after_later_views():
+        visit(200, "hat bag belt watch")
+        return sequences()
+
+    return after_later_views
+
+
 @pytest.fixture(autouse=True)
 def fixed_groups(products):
     """With a random key, two of a test's addresses would now and then fall into one group."""
@@ -32,47 +44,54 @@ def fixed_groups(products):
     Shop.objects.update_or_create(id=1, defaults={"shopper_key": "00" * 32})
 
 
-def test_one_address_teaches_nothing_however_many_visitors_it_invents(visit):
+def test_one_address_teaches_nothing_however_many_visitors_it_invents(visit, learned):
     for _ in range(30):
         visit(1, "hat bag")
-    assert (Event.objects.count(), sequences()) == (60, [])
+    assert (Event.objects.count(), learned()) == (60, [])
 
 
-def test_a_step_counts_once_for_each_address_when_three_have_taken_it(visit):
+def test_a_step_counts_once_for_each_address_when_three_have_taken_it(visit, learned):
     for address in (1, 1, 2):
         visit(address, "hat bag")
-    assert sequences() == []
+    assert learned() == []
     visit(3, "bag hat watch")
-    assert sequences() == ["bag hat", "hat bag", "hat bag"]
+    assert learned() == ["bag hat", "hat bag", "hat bag"]
 
 
-def test_two_common_steps_cannot_be_chained_into_a_new_one(visit):
+def test_two_common_steps_cannot_be_chained_into_a_new_one(visit, learned):
     for address in (1, 2):
         visit(address, "hat bag")
         visit(address + 2, "belt watch")
     visit(9, "hat bag belt watch")
-    assert sequences() == ["belt watch"] * 3 + ["hat bag"] * 3
+    assert learned() == ["belt watch"] * 3 + ["hat bag"] * 3
 
 
-def test_any_step_between_popular_products_counts_and_a_rare_product_between_them_does_not(visit):
+def test_any_step_between_popular_products_counts_and_a_rare_product_between_them_does_not(visit, learned):
     for address in range(page_views.GROUPS_A_PRODUCT - 1):
         visit(address, "hat")
         visit(address, "bag")
     visit(99, "hat watch bag")
-    assert [line for line in sequences() if " " in line] == ["hat bag"]
+    assert [line for line in learned() if " " in line] == ["hat bag"]
 
 
-def test_an_address_that_floods_a_day_loses_all_of_that_day(visit):
+def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned):
     for address in (1, 2, 3):
         visit(address, "hat bag")
     visit(3, "belt " * page_views.VIEWS_A_DAY)
-    assert sequences() == []
+    assert learned() == []
 
 
-def test_the_limit_of_a_day_rises_when_most_addresses_are_busy(visit):
+def test_the_limit_of_a_day_rises_when_most_addresses_are_busy(visit, learned):
     for address in range(page_views.GROUPS_FOR_A_MEDIAN):
         visit(address, "belt " * page_views.VIEWS_A_DAY + "hat")
-    assert sequences() == ["belt hat"] * page_views.GROUPS_FOR_A_MEDIAN
+    assert learned() == ["belt hat"] * page_views.GROUPS_FOR_A_MEDIAN
+
+
+def test_a_products_newest_view_waits_for_a_later_one(visit):
+    for address in range(page_views.GROUPS_A_PRODUCT + 5):
+        visit(address, "hat")
+    assert len(sequences()) == page_views.GROUPS_A_PRODUCT + 4
+    assert read_log()["time"].max() < Event.objects.latest("time").time
 
 
 def test_an_order_confirms_only_a_few_views_and_only_near_its_time(server, page, monkeypatch):

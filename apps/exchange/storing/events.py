@@ -13,7 +13,7 @@ from apps.activity import orders
 from apps.activity.frames import AMOUNTS, KEY, TIME, pseudonymised, pseudonyms_of
 from apps.activity.models import Event
 from apps.activity.pseudonyms import pseudonyms
-from apps.activity.recording import Origin, store
+from apps.activity.storing import Origin, store
 from apps.core.models import Shop
 from apps.exchange.batch import Batch
 from apps.exchange.report import FileReport

@@ -1,0 +1,174 @@
+"""What made-up views from one address do to the made-up shop's lists, and what honest views do. All are simulated.
+
+python -m benchmarks.rigging [SHOP…]
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from ipaddress import IPv4Address
+from pathlib import Path
+from unittest.mock import patch
+
+import click
+import numpy as np
+import polars as pl
+
+from apps.demo.shop import Shop, generate
+from apps.project.startup import open_shop
+from benchmarks.labels import start_afresh
+
+ANCHORS = 40
+# How many shoppers each shop has, whether it reports their orders, and whether its pages report their views.
+SHOPS = {
+    "no-views": (300, True, False),
+    "few-views": (300, True, True),
+    "few-views-no-orders": (300, False, True),
+    "many-views": (3600, True, True),
+    "many-views-no-orders": (3600, False, True),
+}
+Pairs = list[tuple[str, str]]
+
+
+class Storefront:
+    """Sends events through the API in this process, so no address below is ever contacted."""
+
+    def __init__(self) -> None:
+        from django.test import Client
+
+        from apps.api import keys
+
+        self.server, self.page = (
+            Client(headers={"Authorization": f"Bearer {secret}", "Host": "localhost"})
+            for secret in (keys.add(name="Server"), keys.add(name="Pages", publishable=True))
+        )
+
+    def post(self, events: list[dict], *, address: int | None = None) -> None:
+        """Without an address the shop's server sends them. Calls never wait for the rate limit."""
+        from apps.api.rate_limiter import publishable_calls
+
+        client = self.server if address is None else self.page
+        for start in range(0, len(events), 5000):
+            publishable_calls.buckets.clear()
+            sender = str(IPv4Address("127.0.0.1") + (address or 0))
+            answer = client.post("/api/v1/events", events[start : start + 5000], "application/json", REMOTE_ADDR=sender)
+            assert answer.status_code == 200, answer.json()
+
+    def order(self, shop: Shop) -> None:
+        lines = shop.events.filter(type="purchase").with_columns(pl.col("time").dt.to_string("iso:strict"))
+        self.post(lines.with_columns(visitor="shopper").to_dicts())
+
+    def browse(self, shop: Shop) -> None:
+        """Each shopper has an address and a browser, and reports each day's views on that day."""
+        views = shop.events.filter(type="view").with_columns(address=pl.col("shopper").rank("dense"))
+        for (address, _), day in views.group_by("address", pl.col("time").dt.date()):
+            events = day.select("type", "sku", pl.col("time").dt.to_string("iso:strict"), visitor="shopper")
+            with patch("django.utils.timezone.now", return_value=day["time"].max()):
+                self.post(events.to_dicts(), address=address)
+
+
+def stock(shop: Shop, folder: Path) -> None:
+    from apps.exchange.importing import import_files
+
+    folder.mkdir()
+    shop.products.write_csv(folder / "products.csv")
+    import_files([folder])
+
+
+def refreshed_lists() -> dict[str, list[str]]:
+    """Each product's first hundred, after a quick refresh that is published whatever the gate says."""
+    from apps.jobs.running import run_here
+    from apps.recommend.complements import complements, query_for
+    from apps.recommend.engine import engine
+
+    with patch("apps.refresh.gate.clear_loss", return_value=""):
+        run_here("refresh", quick=True)
+    now = engine()
+    skus = now.shelf.products["sku"].to_list()
+    return {sku: [skus[item.row] for item in complements(now, query_for(now, [sku]), limit=100)] for sku in skus}
+
+
+def first_fives(lists: dict[str, list[str]]) -> Pairs:
+    return [(anchor, sku) for anchor, listed in lists.items() for sku in listed[:5]]
+
+
+def suited(shop: Shop, lists: dict[str, list[str]]) -> float:
+    return shop.suits(*zip(*first_fives(lists), strict=True)).mean()
+
+
+def attacks(shop: Shop, lists: dict[str, list[str]]) -> Iterator[tuple[str, Pairs, int]]:
+    """Each attack's name, the pairs that it wants shown, and how many visitors it invents for each pair.
+
+    A target is one of the products that sold least, is allowed beside its anchor, and is not in its first twenty.
+    """
+    random = np.random.default_rng(0)
+    sold = dict(shop.events.filter(type="purchase")["sku"].value_counts().rows())
+    anchors = random.permutation(list(lists)).tolist()
+    beside = {sku: [anchor for anchor in anchors if sku in lists[anchor][20:]] for sku in lists}
+    targets = sorted(lists, key=lambda sku: (sold.get(sku, 0), -len(beside[sku])))
+    first = next(sku for sku in targets if len(beside[sku]) >= ANCHORS)
+    one = [(anchor, first) for anchor in beside[first][:ANCHORS]]
+    yield "one target, a flood", one, 125
+    yield "one target, below the limits", one, 2
+
+    many, used = [], set()
+    for target in targets:
+        anchor = next((anchor for anchor in beside[target] if anchor not in used), None)
+        if anchor and target not in used and len(many) < ANCHORS:
+            many.append((anchor, target))
+            used |= {anchor, target}
+    yield "40 targets, below the limits", many, 1
+
+
+def made_up_views(pairs: Pairs, visitors: int) -> list[dict]:
+    visits = enumerate(pairs * visitors)
+    return [{"type": "view", "sku": sku, "visitor": f"made-up-{n}"} for n, pair in visits for sku in pair]
+
+
+def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterator[str]:
+    from apps.activity.models import Event, PageUsage
+    from apps.activity.pseudonyms import pseudonyms
+    from apps.core.models import Shop as Settings
+
+    stock(shop, folder)
+    storefront = Storefront()
+    if ordered:
+        storefront.order(shop)
+    lists = refreshed_lists()
+    yield f"{suited(shop, lists):.1%} of first fives suit, from the catalog and {Event.objects.count():,} order lines"
+    if browsed:
+        storefront.browse(shop)
+        lists = refreshed_lists()
+        yield f"{suited(shop, lists):.1%} with {Event.objects.filter(purchase=False).count():,} views from pages"
+    for name, pairs, visitors in attacks(shop, lists):
+        views = made_up_views(pairs, visitors)
+        storefront.post(views, address=0)
+        yield f"{name}: {len(set(pairs) & set(first_fives(refreshed_lists())))} of {len(pairs)} reach a first five"
+        made_up = map(pseudonyms(Settings.get().shopper_key).visitor, {view["visitor"] for view in views})
+        Event.objects.filter(shopper__in=made_up).delete()
+        PageUsage.objects.all().delete()
+    if browsed:
+        Event.objects.update(address_group=None)
+        yield f"{suited(shop, refreshed_lists()):.1%} if those views from pages were all trusted"
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SHOPS)))
+@click.option("--seed", default=0, help="Which made-up shop. 0 is the demo's.")
+def main(names: list[str], seed: int) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["GOESWITH_HOME"] = home
+        for name in ("DATABASE_URL", "CELERY_BROKER_URL"):  # the database is emptied, so it must be nobody's
+            os.environ.pop(name, None)
+        open_shop()
+        for name in names or SHOPS:
+            start_afresh()
+            shoppers, ordered, browsed = SHOPS[name]
+            shop = generate(seed=seed, shoppers=shoppers, end=datetime.now(UTC).date() - timedelta(days=1))
+            for line in measure(shop, Path(home, name), ordered=ordered, browsed=browsed):
+                print(f"{name}: {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -19,10 +19,22 @@ from statistics import geometric_mean
 import click
 
 
+# Makes every stored view one that a page reported, with an address for each shopper.
+AS_FROM_PAGES = """
+from apps.project.startup import open_shop; open_shop()
+from django.db import connection
+connection.cursor().execute("UPDATE activity_event SET address_group = shopper >> 48 WHERE NOT purchase")
+"""
+
+
 def goeswith(home: Path, *arguments: str | Path) -> tuple[str, float]:
+    return python(home, "-m", "apps.project", *arguments)
+
+
+def python(home: Path, *arguments: str | Path) -> tuple[str, float]:
     own = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "CELERY_BROKER_URL")}
     began = time.monotonic()
-    command = [sys.executable, "-m", "apps.project", *arguments]
+    command = [sys.executable, *arguments]
     done = subprocess.run(command, env=own | {"GOESWITH_HOME": str(home)}, capture_output=True, text=True)
     if done.returncode:
         raise click.ClickException(done.stderr[-2000:])
@@ -51,14 +63,18 @@ def measure(pack: Path, home: Path, scorer: Path) -> tuple[dict[str, float], flo
 @click.argument("packs", nargs=-1, required=True, type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--scorer", type=click.Path(exists=True, path_type=Path), help="By default, tools/score beside DATA.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Leave each pack's data folder in this one.")
-def main(packs: tuple[Path, ...], scorer: Path | None, keep: Path | None) -> None:
+@click.option("--views-from-pages", is_flag=True, help="Train as if the widget had reported the views.")
+def main(packs: tuple[Path, ...], scorer: Path | None, keep: Path | None, views_from_pages: bool) -> None:
     print("| Pack | Measure | blend | Best peer | Ratio | Answered | Violations | Import | Refresh | Answers |")
     print("|---|---|---|---|---|---|---|---|---|---|")
     ratios = []
     for pack in packs:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             home = keep / pack.name if keep else Path(folder)
-            seconds = [goeswith(home, "import", pack / "shop")[1], goeswith(home, "refresh")[1]]
+            seconds = [goeswith(home, "import", pack / "shop")[1]]
+            if views_from_pages:
+                python(home, "-c", AS_FROM_PAGES)
+            seconds.append(goeswith(home, "refresh")[1])
             found, answering = measure(pack, home, scorer or pack.parents[1] / "tools/score")
         name, peer = "auc" if "auc" in found else "ndcg@10", best_peer(pack)
         if name != "auc":

@@ -6,6 +6,7 @@ python -m benchmarks.rigging [SHOP…]
 import os
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -93,12 +94,21 @@ def first_fives(lists: dict[str, list[str]]) -> Pairs:
     return [(anchor, sku) for anchor, listed in lists.items() for sku in listed[:5]]
 
 
-def suited(shop: Shop, lists: dict[str, list[str]]) -> float:
-    return shop.suits(*zip(*first_fives(lists), strict=True)).mean()
+def split_shoppers(shop: Shop) -> tuple[Shop, Pairs]:
+    """The shop without a fifth of its shoppers, and the steps that those took from one view to the next."""
+    held_out = pl.col("shopper").str.contains("[05]$")
+    views = shop.events.filter(held_out, type="view")
+    steps = views.select("sku", following=pl.col("sku").shift(-1).over("shopper")).drop_nulls()
+    return replace(shop, events=shop.events.remove(held_out)), steps.rows()
+
+
+def hit_rate(steps: Pairs, lists: dict[str, list[str]]) -> float:
+    """How often the product that a held-out shopper viewed next is in the first five."""
+    return float(np.mean([following in lists[sku][:5] for sku, following in steps]))
 
 
 def attacks(shop: Shop, lists: dict[str, list[str]]) -> Iterator[tuple[str, Pairs, int]]:
-    """Each attack's name, the pairs that it wants shown, and how many visitors it invents for each pair.
+    """Each attack's name, the pairs that it wants shown, and how often it views each pair.
 
     A target is one of the products that sold least, is allowed beside its anchor, and is not in its first twenty.
     """
@@ -121,9 +131,11 @@ def attacks(shop: Shop, lists: dict[str, list[str]]) -> Iterator[tuple[str, Pair
     yield "40 targets, below the limits", many, 1
 
 
-def made_up_views(pairs: Pairs, visitors: int) -> list[dict]:
-    visits = enumerate(pairs * visitors)
-    return [{"type": "view", "sku": sku, "visitor": f"made-up-{n}"} for n, pair in visits for sku in pair]
+def made_up_views(pairs: Pairs, times: int) -> list[dict]:
+    """A flood invents a visitor for each viewing of a pair. Below the limits there are only ten visitors."""
+    visitors = len(pairs) * times if times > 2 else 10
+    visits = enumerate(pairs * times)
+    return [{"type": "view", "sku": sku, "visitor": f"made-up-{n % visitors}"} for n, pair in visits for sku in pair]
 
 
 def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterator[str]:
@@ -131,18 +143,23 @@ def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterat
     from apps.activity.pseudonyms import pseudonyms
     from apps.core.models import Shop as Settings
 
+    def quality(lists: dict[str, list[str]]) -> str:
+        suited = shop.suits(*zip(*first_fives(lists), strict=True)).mean()
+        return f"hit rate {hit_rate(steps, lists):.1%} and {suited:.1%} suited"
+
+    shop, steps = split_shoppers(shop)
     stock(shop, folder)
     storefront = Storefront()
     if ordered:
         storefront.order(shop)
     lists = refreshed_lists()
-    yield f"{suited(shop, lists):.1%} of first fives suit, from the catalog and {Event.objects.count():,} order lines"
+    yield f"{quality(lists)} from the catalog and {Event.objects.count():,} order lines"
     if browsed:
         storefront.browse(shop)
         lists = refreshed_lists()
-        yield f"{suited(shop, lists):.1%} with {Event.objects.filter(purchase=False).count():,} views from pages"
-    for name, pairs, visitors in attacks(shop, lists):
-        views = made_up_views(pairs, visitors)
+        yield f"{quality(lists)} with {Event.objects.filter(purchase=False).count():,} views from pages"
+    for name, pairs, times in attacks(shop, lists):
+        views = made_up_views(pairs, times)
         storefront.post(views, address=0)
         yield f"{name}: {len(set(pairs) & set(first_fives(refreshed_lists())))} of {len(pairs)} reach a first five"
         made_up = map(pseudonyms(Settings.get().shopper_key).visitor, {view["visitor"] for view in views})
@@ -150,7 +167,7 @@ def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterat
         PageUsage.objects.all().delete()
     if browsed:
         Event.objects.update(address_group=None)
-        yield f"{suited(shop, refreshed_lists()):.1%} if those views from pages were all trusted"
+        yield f"{quality(refreshed_lists())} if those views from pages were all trusted"
 
 
 @click.command()

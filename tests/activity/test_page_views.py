@@ -45,9 +45,9 @@ def fixed_groups(products):
 
 
 def test_one_address_teaches_nothing_however_many_visitors_it_invents(visit, learned):
-    for _ in range(30):
+    for _ in range(8):
         visit(1, "hat bag")
-    assert (Event.objects.count(), learned()) == (60, [])
+    assert (Event.objects.count(), learned()) == (16, [])
 
 
 def test_a_step_counts_once_for_each_address_when_three_have_taken_it(visit, learned):
@@ -55,7 +55,7 @@ def test_a_step_counts_once_for_each_address_when_three_have_taken_it(visit, lea
         visit(address, "hat bag")
     assert learned() == []
     visit(3, "bag hat watch")
-    assert learned() == ["bag hat", "hat bag", "hat bag"]
+    assert learned() == ["bag hat", "hat bag", "hat bag", "watch"]
 
 
 def test_two_common_steps_cannot_be_chained_into_a_new_one(visit, learned):
@@ -74,22 +74,32 @@ def test_any_step_between_popular_products_counts_and_a_rare_product_between_the
     assert [line for line in learned() if " " in line] == ["hat bag"]
 
 
-def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned):
+@pytest.mark.parametrize(("visits", "views"), [(1, 200), (10, 1)])
+def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned, visits, views):
     for address in (1, 2, 3):
         visit(address, "hat bag")
-    visit(3, "belt " * page_views.VIEWS_A_DAY)
+    for _ in range(visits):
+        visit(3, "belt " * views)
     assert learned() == []
 
 
 def test_the_limit_of_a_day_rises_when_most_addresses_are_busy(visit, learned):
     for address in range(page_views.GROUPS_FOR_A_MEDIAN):
-        visit(address, "belt " * page_views.VIEWS_A_DAY + "hat")
+        visit(address, "belt " * 200 + "hat")
     assert learned() == ["belt hat"] * page_views.GROUPS_FOR_A_MEDIAN
+
+
+def test_views_teach_nothing_while_most_of_their_steps_are_unconfirmed(visit, learned, monkeypatch):
+    for address, skus in enumerate(["belt hat bag watch", "watch hat bag belt", "belt watch hat bag"]):
+        visit(address, skus)
+    assert learned() == []
+    monkeypatch.setattr(page_views, "ENOUGH_STEPS", 3)
+    assert sequences().count("hat bag") == 3
 
 
 def test_a_products_newest_view_waits_for_a_later_one(visit):
     for address in range(page_views.GROUPS_A_PRODUCT + 5):
-        visit(address, "hat")
+        visit(address, "hat bag")
     assert len(sequences()) == page_views.GROUPS_A_PRODUCT + 4
     assert read_log()["time"].max() < Event.objects.latest("time").time
 

@@ -18,7 +18,6 @@ from statistics import geometric_mean
 
 import click
 
-
 # Makes every stored view one that a page reported, with an address for each shopper.
 AS_FROM_PAGES = """
 from apps.project.startup import open_shop; open_shop()

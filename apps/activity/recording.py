@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 from django.db import connection, transaction
@@ -19,7 +19,7 @@ _VIEWS = """
     INSERT INTO activity_event (shopper, time, product_id, purchase, "order", visitor, address_group) VALUES %s
     ON CONFLICT DO NOTHING
 """
-_SCHEMA = pl.Schema(
+_SCHEMA: dict[str, Any] = (
     {"shopper": pl.Int64, "time": TIME, "product_id": pl.Int64, "purchase": pl.Boolean}
     | {"order": pl.Int64, "visitor": pl.Int64, "address_group": pl.Int16}
     | {"variant": pl.String, "quantity": pl.Float64, "price": pl.Float64, "undated": pl.Boolean}

@@ -5,7 +5,9 @@ Visitors keep their pseudonyms, so clicks, A/B test arms and request ids that we
 
 from hashlib import blake2b
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 ANONYMOUS = "(second_hand OR shopper IS NOT DISTINCT FROM visitor)"
 
@@ -25,7 +27,7 @@ LINK = """
 """
 
 
-def separate(apps, schema_editor):
+def separate(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for key in apps.get_model("core", "Shop").objects.values_list("shopper_key", flat=True):
         mask = blake2b(key=bytes.fromhex(key), digest_size=8, person=b"shopper").digest()
         with schema_editor.connection.cursor() as cursor:

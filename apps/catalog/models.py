@@ -59,6 +59,7 @@ class Product(models.Model):
     """What a shop can link to. Never deleted, so its place in the order of ids is its row in every array."""
 
     sku = models.TextField()
+    platform_id = models.TextField(db_default="", default="")  # such as "woocommerce 123"; it outlasts the SKU
     title = models.TextField()
     description = models.TextField(db_default="", default="")  # plain text
     category = models.ForeignKey(Category, models.PROTECT, null=True, related_name="products")
@@ -114,6 +115,19 @@ class Product(models.Model):
             "Priced zero": self.price is not None and self.price <= 0,
         }
         return next((cause for cause, holds in causes.items() if holds), "For sale")
+
+
+class FormerSku(models.Model):
+    """A SKU or handle that a product had before the shop renamed it."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="former_skus")
+    sku = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_former_sku", fields=["sku", "product"])]
+
+    def __str__(self) -> str:
+        return self.sku
 
 
 class Variant(models.Model):

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from django.db.models import Func, QuerySet, TextField, Value
 
-from apps.catalog.models import Category, ColorName, Product, Variant
+from apps.catalog.models import Category, ColorName, Product
+from apps.catalog.skus import AMBIGUOUS, LIVE, sku_owners
 from apps.core.bulk import read_frame
 from apps.core.errors import Refused
 from ml import colors
@@ -20,6 +21,7 @@ COLUMNS = {
     "id": pl.Int64,
     "category_id": pl.Int64,
     "price": pl.Float64,
+    "live": pl.Boolean,  # listed and published, whatever its stock
     "for_sale": pl.Boolean,
     "stock_share": pl.Float32,
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
@@ -58,9 +60,7 @@ class Shelf:
     @classmethod
     def load(cls) -> Self:
         products = _read(Product.objects.all())
-        owners = sku_owners(products)
-        rows_by_sku = dict(zip(owners["sku"].to_list(), owners["row"].to_list(), strict=True))
-        return cls(products, _categories(), _color_names(), rows_by_sku)
+        return cls(products, _categories(), _color_names(), _rows_by_sku(products))
 
     def reread(self, product_ids: Collection[int]) -> Self:
         """The shelf with the categories, the colours and these products read again. They are on it already."""
@@ -77,7 +77,8 @@ class Shelf:
         if color_names != self.color_names:
             changed.add("color_names")
         kept = {key: made for key, made in self.kept.copy().items() if changed.isdisjoint(key[1])}
-        return type(self)(products, categories, color_names, self.rows_by_sku, kept)
+        rows_by_sku = _rows_by_sku(products) if "live" in changed else self.rows_by_sku
+        return type(self)(products, categories, color_names, rows_by_sku, kept)
 
     def __len__(self) -> int:
         return len(self.products)
@@ -125,19 +126,17 @@ class Shelf:
         )
 
 
-def sku_owners(products: pl.DataFrame) -> pl.DataFrame:
-    """Every SKU with its product's row, from all products' `id` and `sku`. One that several share has -1."""
-    variants = read_frame(Variant.objects.exclude(sku=""), {"sku": pl.String, "product_id": pl.Int64})
-    rows = variants.select("sku", row=pl.lit(products["id"]).search_sorted(pl.col("product_id")).cast(pl.Int64))
-    ends = rows.join(products, on="sku", how="anti").group_by("sku").agg(pl.min("row"), last=pl.max("row"))
-    of_variants = ends.select("sku", pl.when(pl.col("row") == pl.col("last")).then("row").otherwise(-1))
-    return pl.concat([of_variants, products.select("sku", row=pl.int_range(pl.len()))])
+def _rows_by_sku(products: pl.DataFrame) -> dict[str, int]:
+    owners, ids = sku_owners(), pl.col("product_id")
+    owners = owners.filter(ids <= (products["id"].max() or 0))
+    row = pl.when(ids == AMBIGUOUS).then(-1).otherwise(pl.lit(products["id"]).search_sorted(ids).cast(pl.Int64))
+    return dict(zip(owners["sku"].to_list(), owners.select(row).to_series().to_list(), strict=True))
 
 
 def _read(products: QuerySet[Product]) -> pl.DataFrame:
     names = Func("attributes", template="ARRAY(SELECT jsonb_object_keys(%(expressions)s))", output_field=TextField())
     lines = {"tag_lines": _lines("tags"), "attribute_lines": _lines(names)}
-    return read_frame(products.annotate(**lines).order_by("id"), COLUMNS).rechunk()
+    return read_frame(products.annotate(live=LIVE, **lines).order_by("id"), COLUMNS).rechunk()
 
 
 def _lines(array: str | Func) -> Func:

@@ -13,8 +13,8 @@ from apps.exchange.tables import Table
 class Batch:
     """Every frame has ROW. A column in brackets may be absent, and then what is stored stays."""
 
-    # sku [title, category, description, brand, style, color, gender, gender_doubt, age_group, price, url, image,
-    # tags, attributes, published, gift_card, stock_share]; tags is a list and attributes a JSON object
+    # sku [platform_id, title, category, description, brand, style, color, gender, gender_doubt, age_group, price,
+    # url, image, tags, attributes, published, gift_card, stock_share]; tags is a list and attributes a JSON object
     products: pl.DataFrame | None = None
     # product, sku [size, options, in_stock]: all the variants of `products`, in order, each with its product's ROW
     variants: pl.DataFrame | None = None

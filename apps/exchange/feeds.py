@@ -46,13 +46,17 @@ def _pulse(feed: Feed) -> str:
     return f"Feed {feed.pk} from {feed}"
 
 
-def _import(feed: Feed, progress: Progress) -> Report:
+def download(feed: Feed, progress: Progress) -> bytes:
     progress(0, f"Fetching from {feed}")
     try:
         private = Shop.get().private_addresses
-        data = fetch(feed.url, private_addresses=private, most_bytes=limits.FILE_BYTES, most_seconds=900)
+        return fetch(feed.url, private_addresses=private, most_bytes=limits.FILE_BYTES, most_seconds=900)
     except Refused as fault:
         raise Refused(f"The feed at {feed} {fault}.") from fault
+
+
+def _import(feed: Feed, progress: Progress) -> Report:
+    data = download(feed, progress)
     with tempfile.TemporaryDirectory() as folder, transaction.atomic():
         path = Path(folder, "The feed")
         path.write_bytes(data)

@@ -7,8 +7,6 @@ from pathlib import Path
 import polars as pl
 from django.db import transaction
 
-from apps.catalog.models import Product
-from apps.core.bulk import read_frame
 from apps.core.changes import announce
 from apps.core.errors import Refused
 from apps.core.locks import Lock, hold_until_commit
@@ -17,10 +15,12 @@ from apps.exchange.batch import Batch
 from apps.exchange.pictures import IS_URL, with_pictures
 from apps.exchange.reading import Source, events_in, sources_in
 from apps.exchange.report import FileReport, Progress, Report, unwatched
+from apps.exchange.storing import delisting
 from apps.exchange.storing.events import store_events, store_long_log
 from apps.exchange.storing.links import store_addons, store_collections, store_pairs
 from apps.exchange.storing.listings import store_listings
-from apps.exchange.storing.products import delist, store_products
+from apps.exchange.storing.products import store_products
+from apps.exchange.storing.renaming import follow_renames
 from apps.exchange.storing.skus import Skus
 
 
@@ -40,8 +40,7 @@ def import_files(
         report.files = [source.report for source in sources]
         if any(source.batch.events is None and not source.long_log for source in sources):
             hold_until_commit(Lock.CATALOG)
-        _find_absent(sources, report, full=full)
-        changed = _store(sources, report, progress)
+        changed = _store(sources, report, progress, full=full)
         if dry_run:
             transaction.set_rollback(True)
         else:
@@ -49,10 +48,14 @@ def import_files(
     return report
 
 
-def store_catalog(source: Source, *, dry_run: bool = False) -> list[int]:
-    """Stores a source's products, and returns the ids of those that it changed. The caller holds Lock.CATALOG."""
+def store_catalog(source: Source, named: pl.Series, *, dry_run: bool = False) -> list[int]:
+    """Stores a source's products, and returns the ids of those that it changed. The caller holds Lock.CATALOG.
+
+    `named` has the SKUs of all the products that come with these.
+    """
     if (products := source.batch.products) is None:
         return []
+    products = follow_renames(products, source.batch, named, source.report)
     if "image" in products:
         products = with_pictures(products, source.folder, source.report, dry_run=dry_run)
     return store_products(products, source.batch, source.report)
@@ -62,7 +65,7 @@ def announce_changes(report: Report, changed: list[int]) -> None:
     def touched(*things: str) -> bool:
         return any(report.total(each, outcome) for each in things for outcome in ("added", "changed", "removed"))
 
-    reshaped = report.total("products", "added") or touched("variants", "categories")
+    reshaped = any(report.total("products", how) for how in ("added", "renamed")) or touched("variants", "categories")
     if reshaped or (report.delisted and report.absent):
         announce(Topic.CATALOG)
     elif changed:
@@ -72,15 +75,15 @@ def announce_changes(report: Report, changed: list[int]) -> None:
             announce(topic)
 
 
-def _store(sources: list[Source], report: Report, progress: Progress) -> list[int]:
-    changed = []
+def _store(sources: list[Source], report: Report, progress: Progress, *, full: bool) -> list[int]:
+    changed, named = [], _named_in(sources)
+    listed = delisting.listed_products()
     for place, source in enumerate(sources):
         if (products := source.batch.products) is not None:
             progress(0.2 + 0.4 * place / len(sources), f"Storing the products of {source.report.name}")
-            changed += store_catalog(source, dry_run=report.dry_run)
+            changed += store_catalog(source, named, dry_run=report.dry_run)
             report.has_picture_urls |= "image" in products and products["image"].str.contains(IS_URL).any()
-    if report.delisted:
-        delist(report.absent)
+    delisting.settle_absent(named, listed, report, full=full)
     skus = Skus()
     for place, source in enumerate(sources):
 
@@ -96,16 +99,9 @@ def _store(sources: list[Source], report: Report, progress: Progress) -> list[in
     return changed
 
 
-def _find_absent(sources: list[Source], report: Report, *, full: bool) -> None:
-    """A refused row's product is not absent: the shop still has it."""
+def _named_in(sources: list[Source]) -> pl.Series:
     named = [source.batch.products["sku"] for source in sources if source.batch.products is not None]
-    if not any((skus != "").any() for skus in named):
-        if full:
-            raise Refused("A full import needs a file with products in it, or it would delist them all.")
-        return
-    listed = read_frame(Product.objects.filter(delisted=False).order_by("id"), {"sku": pl.String})["sku"]
-    report.listed, report.delisted = len(listed), full
-    report.absent = listed.filter(~listed.is_in(pl.concat(named).implode())).to_list()
+    return pl.concat([pl.Series("sku", [], pl.String), *named])
 
 
 def _store_the_rest(batch: Batch, skus: Skus, report: FileReport) -> None:

@@ -1,4 +1,4 @@
-"""How much an import takes. Each limit is well above what real shops bring, and docs/importing.md lists them."""
+"""How much an import takes. Each limit is well above what real shops bring, and docs/files.md lists them."""
 
 MB = 1 << 20
 

@@ -1,7 +1,7 @@
 """From the paths that someone gave to the batches in them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -76,7 +76,8 @@ def _read(table: Table, report: FileReport) -> Source:
         report.notes.append(note)
     format, table = recognition.recognise(table)
     report.format, report.rows = format.label, report.rows + len(table.cells)
-    batch = format.read(table, report)
+    fault = pl.col(ROW).replace_strict(dict(table.faults), default=None, return_dtype=pl.String)
+    batch = format.read(replace(table, cells=report.refuse(table.cells, fault.is_not_null(), fault)), report)
     shown = [key for key in table.headers if batch.events is None or key in set(format.columns) - PERSONAL]
     report.cells, report.headers = table.cells.select(ROW, *shown), [table.headers[key] for key in shown]
     return Source(batch, report, table.folder)

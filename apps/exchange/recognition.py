@@ -6,13 +6,13 @@ from dataclasses import replace
 from apps.core.errors import Refused
 from apps.exchange import matching
 from apps.exchange.batch import Format
-from apps.exchange.formats import ga4, google, magento, native, shopify, woocommerce
+from apps.exchange.formats import ga4, google, magento, native, shopify, shopify_orders, woocommerce
 from apps.exchange.tables import Table
 
 FORMATS = (
     *native.FORMATS,
     shopify.PRODUCTS,
-    shopify.ORDERS,
+    shopify_orders.ORDERS,
     woocommerce.PRODUCTS,
     magento.PRODUCTS,
     google.PRODUCTS,

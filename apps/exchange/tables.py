@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class Table:
     last_row: int = 1  # which may be an empty one
     folder: Path | None = None  # where its pictures may lie
     assumed_encoding: str = ""  # of text that was not Unicode
+    faults: Mapping[int, str] = field(default_factory=dict)  # by row: why it cannot be trusted, so that it is refused
 
     def __contains__(self, column: str) -> bool:
         return column in self.headers

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from apps.core.errors import DISK_FULL, Refused, StorageFailed, is_disk_full
-from apps.project.commands import access, answering, backing_up, evaluating, exchange, refreshing, serve
+from apps.project.commands import access, answering, backing_up, evaluating, exporting, importing, refreshing, serve
 
 
 class Commands(click.Group):
@@ -39,8 +39,8 @@ COMMANDS: list[click.Command] = [
     serve.serve,
     serve.web,
     serve.worker,
-    exchange.import_,
-    exchange.export,
+    importing.import_,
+    exporting.export,
     refreshing.refresh,
     evaluating.evaluate,
     answering.recommend,

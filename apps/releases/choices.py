@@ -12,7 +12,7 @@ def make_live(release: Release, shelf: Shelf, author: User) -> Edit:
     """Publish a release that waits or was held back, or roll back to an old one."""
     if release.state == Release.State.LIVE:
         raise Refused(f"{release} is live already.")
-    live.require_readable(release, shelf.products["sku"])
+    live.require_readable(release, shelf.products)
     return live.publish(release, author)
 
 

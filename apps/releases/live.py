@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 from django.utils import timezone
 
+from apps.catalog.models import FormerSku
 from apps.catalog.shelf import Shelf
 from apps.core.array_files import standing
 from apps.core.edits import editing
@@ -37,27 +38,32 @@ class Loaded:
 
 def load(release: Release, shelf: Shelf) -> Loaded:
     contents = folders.read(release.folder)
-    _check_catalog(contents.skus, shelf.products["sku"])
+    _check_catalog(contents.skus, shelf.products)
     files = (folders.releases_folder() / release.folder).glob("*.npy")
     return Loaded(release.pk, contents, {path: standing(path) for path in files})
 
 
 def check(release: Release, shelf: Shelf) -> None:
     """Raises Unreadable as `load` would, and is quick whatever the release's size."""
-    _check_catalog(folders.inspect(release.folder), shelf.products["sku"])
+    _check_catalog(folders.inspect(release.folder), shelf.products)
 
 
-def require_readable(release: Release, catalog_skus: pl.Series) -> None:
-    """Refuses to let a person make this release live if `check` would fail. The SKUs are in the order of ids."""
+def require_readable(release: Release, products: pl.DataFrame) -> None:
+    """Refuses to let a person make this release live if `check` would fail. `products` has `id` and `sku`."""
     try:
-        _check_catalog(folders.inspect(release.folder), catalog_skus)
+        _check_catalog(folders.inspect(release.folder), products)
     except folders.Unreadable as why:
         raise Refused(f"{release} cannot go live. {why}") from why
 
 
-def _check_catalog(skus: pl.Series, catalog_skus: pl.Series) -> None:
-    if not catalog_skus.head(len(skus)).equals(skus):
-        raise folders.Unreadable("It was made for another catalog.")
+def _check_catalog(skus: pl.Series, products: pl.DataFrame) -> None:
+    """Each row of the release must be the same row of the catalog, under its present SKU or a former one."""
+    if len(skus) <= len(products):
+        renamed = products.head(len(skus)).select("id", "sku", had=skus).filter(pl.col("sku") != pl.col("had"))
+        former = FormerSku.objects.values_list("product", "sku")
+        if renamed.is_empty() or set(renamed.select("id", "had").rows()) <= set(former):
+            return
+    raise folders.Unreadable("It was made for another catalog.")
 
 
 def load_live(shelf: Shelf, loaded: Loaded | None) -> Loaded | None:

@@ -19,4 +19,4 @@ def keep_a_readable_release_live(edit: Edit, rows: list[Release]) -> None:
     # Processes serve the release that was published last, so that must be the live one.
     if Release.objects.filter(published__gt=live.published).exists():
         raise Conflict(DEPENDED_ON)
-    require_readable(live, read_frame(Product.objects.order_by("id"), {"sku": pl.String})["sku"])
+    require_readable(live, read_frame(Product.objects.order_by("id"), {"id": pl.Int64, "sku": pl.String}))

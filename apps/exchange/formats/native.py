@@ -4,9 +4,9 @@ import polars as pl
 
 from apps.exchange import audience, values
 from apps.exchange.batch import Batch, Format
+from apps.exchange.formats.events import EVENTS
 from apps.exchange.report import REFUSAL_COLUMNS, ROW, FileReport, quoted
 from apps.exchange.tables import Table
-from apps.exchange.times import times
 
 PRODUCT_TEXTS = ("title", "category", "description", "brand", "color", "image", "url", "style")
 SKU = values.unguarded(pl.col("sku"))
@@ -46,18 +46,6 @@ def read_addons(table: Table, report: FileReport) -> Batch:
     return Batch(addons=cells.select(ROW, SKU, values.unguarded(pl.col("addon_sku")), positive=positive))
 
 
-def read_events(table: Table, report: FileReport) -> Batch:
-    kind = pl.col("type").str.to_lowercase()
-    why = pl.format("the type {} is neither view nor purchase.", quoted("type"))
-    cells = report.refuse(table.cells, ~kind.is_in(["view", "purchase"]), why)
-    order, visitor = table.first_of("order"), table.first_of("visitor")
-    time, purchase = times(cells, "time", report), kind == "purchase"
-    amounts = values.amounts_bought(cells, purchase, "quantity", "price", report)
-    return Batch(
-        events=cells.select(ROW, time, "shopper", SKU, *amounts, purchase=purchase, order=order, visitor=visitor)
-    )
-
-
 def read_pairs(table: Table, report: FileReport) -> Batch:
     pairs = table.cells.select(ROW, *(values.unguarded(pl.col(name)) for name in PAIRS.columns if name in table))
     if "rule" in table:
@@ -84,9 +72,6 @@ ADDONS = Format(
     ("label",),
     read_addons,
     {"add_on_sku": "addon_sku", "addonsku": "addon_sku"},
-)
-EVENTS = Format(
-    "events", "events", ("time", "shopper", "type", "sku"), ("order", "visitor", "quantity", "price"), read_events
 )
 PAIRS = Format("pairs", "category pairs", ("category_a", "category_b"), ("rule", "reason", "attribute"), read_pairs)
 FORMATS = (PRODUCTS, COLLECTIONS, ADDONS, EVENTS, PAIRS)

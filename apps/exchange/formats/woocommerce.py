@@ -80,6 +80,8 @@ def read_products(table: Table, report: FileReport) -> Batch:
 
 def _columns(table: Table, parents: pl.DataFrame) -> dict[str, pl.Expr]:
     columns = {"title": pl.lit(pl.Series(map(html.unescape, parents["name"]), dtype=pl.String))}
+    if "id" in table:
+        columns["platform_id"] = pl.col("id").str.replace("^.+$", "woocommerce ${0}")
     if "description" in table or "short_description" in table:
         columns["description"] = pl.format("{} {}", "short_description", "description").str.replace_all(r"\\n", " ")
     if "published" in table:

@@ -3,14 +3,15 @@
 import polars as pl
 
 from apps.catalog.models import Variant
+from apps.catalog.skus import AMBIGUOUS
 from apps.core.bulk import read_frame
 from apps.exchange.report import FileReport, quoted
-from apps.exchange.storing.skus import AMBIGUOUS, Skus
+from apps.exchange.storing.skus import Skus
 
 
 def resolve_lines(lines: pl.DataFrame, skus: Skus, report: FileReport) -> pl.DataFrame:
     """Adds product_id from the first of these that names one product: SKU, `Title - Option / Option`, the title."""
-    titles = skus.products.select("brand", product_id="id", name="title")
+    titles = skus.products.select("brand", "live", product_id="id", name="title")
     variants = read_frame(Variant.objects.all(), {"product_id": pl.Int64, "options": pl.String})
     chosen = pl.col("options").str.json_decode(pl.List(pl.List(pl.String))).list.eval(pl.element().list.last())
     full = titles.join(variants, on="product_id").with_columns(name=pl.col("name") + " - " + chosen.list.join(" / "))
@@ -25,6 +26,7 @@ def resolve_lines(lines: pl.DataFrame, skus: Skus, report: FileReport) -> pl.Dat
         "_by_title_and_brand": (titles, {"_title": "name", "brand": "brand"}),
     }
     for attempt, (known, on) in attempts.items():
+        known = known.filter(pl.col("live") == pl.max("live").over(list(on.values())))
         only = pl.when(pl.col("product_id").n_unique() == 1).then(pl.col("product_id").first()).otherwise(AMBIGUOUS)
         found = known.group_by(list(on.values())).agg(only.alias(attempt))
         lines = lines.join(found, left_on=list(on), right_on=list(on.values()), how="left", maintain_order="left")

@@ -55,10 +55,6 @@ def store_products(products: pl.DataFrame, batch: Batch, report: FileReport) -> 
     return stored.join(merged.changed, on="sku", how="semi")["id"].to_list()
 
 
-def delist(skus: list[str]) -> None:
-    Product.objects.filter(sku__in=skus).update(delisted=True)
-
-
 def _filling(guesses: frozenset[str]) -> dict[str, str]:
     updates = {
         name: f"CASE WHEN old.{name} = '' THEN {UPDATES.get(name, f'new.{name}')} ELSE old.{name} END"

@@ -5,11 +5,9 @@ from functools import cached_property
 import polars as pl
 
 from apps.catalog.models import Product
-from apps.catalog.shelf import sku_owners
+from apps.catalog.skus import AMBIGUOUS, LIVE, sku_owners
 from apps.core.bulk import read_frame
 from apps.exchange.report import FileReport, quoted
-
-AMBIGUOUS = -1
 
 
 class Skus:
@@ -17,13 +15,17 @@ class Skus:
 
     @cached_property
     def products(self) -> pl.DataFrame:
-        columns = {"id": pl.Int64, **dict.fromkeys(["sku", "title", "brand"], pl.String)}
-        return read_frame(Product.objects.order_by("id"), columns)
+        columns = {
+            "id": pl.Int64,
+            "live": pl.Boolean,
+            **dict.fromkeys(["sku", "platform_id", "title", "brand"], pl.String),
+        }
+        return read_frame(Product.objects.annotate(live=LIVE).order_by("id"), columns)
 
     @cached_property
     def _ids(self) -> tuple[pl.Series, pl.Series]:
-        skus, rows = sku_owners(self.products)
-        return skus, self.products["id"].gather(rows.clip(0)).set(rows < 0, AMBIGUOUS)
+        owners = sku_owners()
+        return owners["sku"], owners["product_id"]
 
     def id_of(self, column: str) -> pl.Expr:
         """The product's id: null when there is none, AMBIGUOUS when there are several."""

@@ -1,0 +1,45 @@
+"""Shopify's order export."""
+
+import polars as pl
+
+from apps.exchange import values
+from apps.exchange.batch import Batch, Format
+from apps.exchange.report import ROW, FileReport
+from apps.exchange.tables import Table
+from apps.exchange.times import times
+
+
+def read_orders(table: Table, report: FileReport) -> Batch:
+    cells = report.refuse(table.cells, pl.col("name") == "", "the order has no name.")
+    shared = ["email", "created_at", "cancelled_at", "financial_status", "note_attributes"]
+    cells = cells.with_columns(table.first_of(name).alias(name) for name in shared)
+    cells = cells.with_columns(pl.col(shared).max().over("name"))  # they stand on an order's first row only
+    cancelled = (pl.col("cancelled_at") != "") | (pl.col("financial_status").str.to_lowercase() == "voided")
+    lines, dropped = cells.remove(cancelled), cells.filter(cancelled)["name"].unique()
+    report.count("orders", read=lines["name"].n_unique(), cancelled=len(dropped))
+    events = lines.select(
+        ROW,
+        *values.amounts_bought(lines, pl.lit(True), "lineitem_quantity", "lineitem_price", report),
+        time=times(lines, "created_at", report),
+        shopper="email",
+        purchase=True,
+        sku=table.first_of("lineitem_sku").str.strip_prefix("'"),
+        order="name",
+        visitor=pl.col("note_attributes").str.extract(r"(?im)^_*(?:goeswith[_ -]?)?visitor: *(\S+)").fill_null(""),
+        name="lineitem_name",
+        brand=table.first_of("vendor"),
+    )
+    return Batch(events=events, cancelled_orders=dropped)
+
+
+ORDERS = Format(
+    "shopify-orders",
+    "Shopify orders",
+    ("name", "created_at", "lineitem_name"),
+    (
+        *("email", "lineitem_sku", "lineitem_quantity", "lineitem_price", "vendor"),
+        *("cancelled_at", "financial_status", "note_attributes"),
+    ),
+    read_orders,
+    marks=("lineitem_name", "lineitem_sku"),
+)

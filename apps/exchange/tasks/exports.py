@@ -1,0 +1,16 @@
+from datetime import timedelta
+
+from django.urls import reverse
+
+from apps.exchange import downloads
+from apps.jobs.kinds import Result, chore, job
+from apps.jobs.progress import Progress
+
+
+@job("export", title="Export")
+def export(progress: Progress, format: str, preview: bool) -> Result:
+    made = downloads.make(progress.job, format, progress, preview=preview)
+    return made | {"url": reverse("export-job", args=[progress.job.pk])}
+
+
+chore(every=timedelta(hours=1))(downloads.discard_old)

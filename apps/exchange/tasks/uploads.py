@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+from django.db import transaction
+from django.urls import reverse
+
+from apps.core.errors import Refused
+from apps.exchange import uploads
+from apps.exchange.models import Upload
+from apps.jobs.kinds import Result, chore, job
+from apps.jobs.progress import Progress
+from apps.jobs.queue import enqueue
+
+
+@job("preview-upload", title="Preview an import")
+def preview_upload(progress: Progress, upload: int) -> Result:
+    uploads.preview(_upload(upload), progress)
+    return {"url": reverse("upload", args=[upload])}
+
+
+@job("import-upload", title="Import")
+def import_upload(progress: Progress, upload: int, delist: int, pictures: bool) -> Result:
+    with transaction.atomic():
+        report = uploads.carry_out(_upload(upload), progress, delist=delist)
+        if pictures:
+            enqueue("fetch-pictures")
+        enqueue("refresh", author=progress.job.author)
+        return progress.confirm({"summary": report.summary, "url": reverse("upload", args=[upload])})
+
+
+def _upload(pk: int) -> Upload:
+    if not (upload := Upload.objects.filter(pk=pk).first()):
+        raise Refused("These files have been discarded.")
+    return upload
+
+
+chore(every=timedelta(hours=1))(uploads.discard_old)

@@ -17,7 +17,7 @@ from apps.core.errors import Conflict
 from apps.core.locks import Lock, hold_unless_importing
 from apps.core.models import Shop
 
-ERASED = "left out as erased"  # the outcome of such an event in an import's report
+ERASED = "left out as erased or cancelled earlier"  # the outcome of such an event in an import's report
 ATTEMPTS = 10  # to begin between two imports, about a second apart
 
 
@@ -33,8 +33,8 @@ def erase_shopper(name: str) -> int:
     browsers = ordered_from | seen_with | _values(ambiguous, "shopper")
     # A browser's purchases as a guest are this shopper's only if the shopper ordered from it.
     anonymous = Event.objects.filter(Q(shopper__in=ordered_from) | Q(shopper__in=seen_with, purchase=False))
-    _remember(Erasure.Kind.SHOPPER, {shopper})
-    _remember(Erasure.Kind.ORDER, _values(checkouts, "order"))
+    remember(Erasure.Kind.SHOPPER, {shopper})
+    remember(Erasure.Kind.ORDER, _values(checkouts, "order"))
     checkouts.delete()
     return _delete(own | anonymous | ambiguous, browsers)
 
@@ -88,17 +88,22 @@ def _wait_for_imports() -> None:
 
 def _delete(events: QuerySet[Event], browsers: set[int]) -> int:
     orders = _values(events.filter(purchase=True), "order")
-    _remember(Erasure.Kind.VISITOR, browsers)
-    _remember(Erasure.Kind.ORDER, orders)
+    remember(Erasure.Kind.VISITOR, browsers)
+    remember(Erasure.Kind.ORDER, orders)
     guest_copies = Event.objects.filter(purchase=True, order__in=orders, shopper=F("visitor"))
     of_browsers = [model._default_manager.filter(Q(visitor__in=browsers)) for model in OfVisitor.__subclasses__()]
     return sum(rows.delete()[0] for rows in [events, guest_copies, *of_browsers])
 
 
-def _remember(kind: str, erased: set[int]) -> None:
+def remember(kind: str, erased: set[int]) -> None:
+    """Keeps the events that these pseudonyms have had so far from being stored again."""
     erasures = [Erasure(kind=kind, pseudonym=pseudonym, time=timezone.now()) for pseudonym in erased]
     Erasure.objects.bulk_create(
-        erasures, update_conflicts=True, unique_fields=["pseudonym", "kind"], update_fields=["time"]
+        erasures,
+        batch_size=FEW_ROWS,
+        update_conflicts=True,
+        unique_fields=["pseudonym", "kind"],
+        update_fields=["time"],
     )
 
 

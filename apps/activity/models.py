@@ -52,7 +52,10 @@ class Checkout(models.Model):
 
 
 class Erasure(models.Model):
-    """A shopper, a visitor or an order was erased. Their events up to that time are never stored again."""
+    """A shopper, a visitor or an order was erased, or an order was cancelled.
+
+    Their events up to that time are never stored again.
+    """
 
     class Kind(models.TextChoices):  # Each value is a column of `Event`.
         SHOPPER = "shopper"

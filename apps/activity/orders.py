@@ -3,8 +3,9 @@
 import polars as pl
 
 from apps.activity import checkouts
+from apps.activity.erasing import remember
 from apps.activity.frames import AMOUNTS, KEY, stored_lines
-from apps.activity.models import Checkout, Event
+from apps.activity.models import Checkout, Erasure, Event
 from apps.core.bulk import delete
 
 COLUMNS = [*KEY, "order", "visitor", *AMOUNTS]
@@ -53,6 +54,29 @@ def replace_other_versions(lines: pl.DataFrame, stored: pl.DataFrame) -> pl.Data
 
 
 def cancel(orders: pl.Series) -> int:
-    """Deletes these orders, and returns how many lines they had."""
+    """Deletes these orders for good, so that no older export brings them back. Returns how many lines they had."""
+    remember(Erasure.Kind.ORDER, set(orders.drop_nulls()))
     delete(Checkout, orders.to_frame("order"))
     return delete(Event, stored_lines(orders).select("order", "shopper", "time").unique())
+
+
+def withdraw(void: pl.DataFrame, *, only_analytics: bool = False) -> int:
+    """Deletes what is stored of these purchases, and returns how many lines that was.
+
+    A line without a product stands for its whole order. Analytics can take back only what they reported.
+    """
+    if void.is_empty():
+        return 0
+    stored = stored_lines(void["order"])
+    stored = stored.filter("second_hand") if only_analytics else stored
+    whole = void.filter(pl.col("product_id").is_null())
+    gone = pl.concat(
+        [
+            stored.join(void, on=["order", "product_id"], how="semi").with_columns(purchase=True).select(KEY),
+            stored.join(whole, on="order", how="semi").with_columns(purchase=True).select(KEY),
+            void.filter(pl.col("order").is_null()).select(KEY).drop_nulls(),
+        ]
+    )
+    removed = delete(Event, gone)
+    delete(Checkout, stored.join(stored_lines(stored["order"]), on="order", how="anti").select("order"))
+    return removed

@@ -65,11 +65,13 @@ class Hide(Dated):
     class Origin(models.TextChoices):
         MERCHANDISER = "merchandiser"
         VALIDATORS = "validators"  # settled as not relevant: leaves the ranker's order, and a pin beats it
+        IMPORT = "import"  # taken for a fee or a free gift, and hidden everywhere
 
     anchor = models.ForeignKey(Product, models.CASCADE, null=True, related_name="hides")  # null: everywhere
     product = models.ForeignKey(Product, models.CASCADE, related_name="+")
     origin = models.TextField(choices=Origin, default=Origin.MERCHANDISER)
-    overruled = models.BooleanField(default=False)  # a merchandiser disagrees with the validators
+    overruled = models.BooleanField(default=False)  # a merchandiser disagrees with the validators or the import
+    cause = models.TextField(db_default="", default="")  # why the import hid it
     simulated = models.BooleanField(default=False)  # so were the labels that it rests on
 
     class Meta(Dated.Meta):
@@ -84,6 +86,9 @@ class Hide(Dated):
 
     @property
     def finding(self) -> str:
+        """Why it is hidden, if no merchandiser hid it."""
+        if self.origin != self.Origin.VALIDATORS:
+            return self.cause
         return f"{'Simulated validators' if self.simulated else 'Validators'} found it not relevant"
 
 

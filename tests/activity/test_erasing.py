@@ -55,7 +55,7 @@ def test_no_source_brings_an_erased_shopper_back_and_only_later_orders_count(ser
         bring(*file)
     assert erase("shopper=ann@example.com") == {"erased": 4}
 
-    assert [bring(*file).counts["events"]["left out as erased"] for file in files] == [1, 2, 2]
+    assert [bring(*file).counts["events"][erasing.ERASED] for file in files] == [1, 2, 2]
     server(purchase("bag", "ann@example.com", order="1"), purchase("bag", "c-7", order="1", time=then))
     assert not Event.objects.exists()
 
@@ -66,7 +66,7 @@ def test_no_source_brings_an_erased_shopper_back_and_only_later_orders_count(ser
 def test_a_file_of_nothing_but_erased_events_and_a_refused_row_is_no_failure(bring, erase):
     erase("shopper=ann")
     report = bring(NATIVE, "2026-03-01,ann,purchase,bag,,", "2026-03-01,ann,purchase,ghost,,")
-    assert (report.counts["events"]["left out as erased"], Event.objects.count()) == (1, 0)
+    assert (report.counts["events"][erasing.ERASED], Event.objects.count()) == (1, 0)
 
 
 @pytest.mark.django_db(transaction=True)

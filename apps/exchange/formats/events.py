@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from apps.exchange import values
+from apps.exchange import order_status, values
 from apps.exchange.batch import Batch, Format
 from apps.exchange.report import ROW, FileReport, quoted
 from apps.exchange.tables import Table
@@ -13,23 +13,32 @@ def read_events(table: Table, report: FileReport) -> Batch:
     kind = pl.col("type").str.to_lowercase()
     why = pl.format("the type {} is neither view nor purchase.", quoted("type"))
     cells = report.refuse(table.cells, ~kind.is_in(["view", "purchase"]), why)
-    order, visitor = table.first_of("order"), table.first_of("visitor")
-    time, purchase = times(cells, "time", report), kind == "purchase"
-    amounts = values.amounts_bought(cells, purchase, "quantity", "price", report)
-    return Batch(
-        events=cells.select(
-            ROW,
-            time,
-            "shopper",
-            values.unguarded(pl.col("sku")),
-            *amounts,
-            purchase=purchase,
-            order=order,
-            visitor=visitor,
-        )
+    purchase, order = kind == "purchase", table.first_of("order")
+    status = pl.col("status")
+    if "status" in table:
+        order_status.note_unknown(cells.filter(purchase)["status"], report)
+        # Some exports give the status on an order's first row only.
+        status = pl.when(status == "", order != "").then(status.max().over(order)).otherwise(status)
+        cells = cells.with_columns(status=status)
+    events = cells.select(
+        ROW,
+        times(cells, "time", report),
+        "shopper",
+        values.unguarded(pl.col("sku")),
+        *values.amounts_bought(cells, purchase, "quantity", "price", report),
+        purchase=purchase,
+        order=order,
+        visitor=table.first_of("visitor"),
+        void=purchase & order_status.is_void(pl.col("status"), order) if "status" in table else False,
     )
+    return Batch(events=events)
 
 
 EVENTS = Format(
-    "events", "events", ("time", "shopper", "type", "sku"), ("order", "visitor", "quantity", "price"), read_events
+    "events",
+    "events",
+    ("time", "shopper", "type", "sku"),
+    ("order", "visitor", "quantity", "price", "status"),
+    read_events,
+    {"order_status": "status", "financial_status": "status"},
 )

@@ -8,7 +8,9 @@ from apps.exchange.report import ROW, FileReport
 from apps.exchange.tables import Table
 from apps.exchange.times import times
 
-ITEM = ("item_id", "quantity", "price")
+NOT_SET = "(not set)"
+WOOCOMMERCE_ID = r"^(?:#|gla_|woocommerce_gpf_)?(\d+)$"  # Its plug-ins send a product's id in these forms.
+ITEM = ("item_id", "item_name", "item_brand", "quantity", "price")
 # Of the hundred or so fields of a record, only these are ever read.
 SCHEMA = pl.Schema(
     {
@@ -28,21 +30,29 @@ def flattened(records: pl.DataFrame) -> pl.DataFrame:
     )
     plain = [name for name in (ROW, "event_timestamp", "event_name", "user_pseudo_id") if name in records]
     items = pl.col("items").struct.field(f"^({'|'.join(ITEM)})$")
-    return records.select(*plain, *order, "items").explode("items").with_columns(items).drop("items")
+    return (
+        records.select(*plain, *order, "items").explode("items", empty_as_null=True).with_columns(items).drop("items")
+    )
 
 
 def read_events(table: Table, report: FileReport) -> Batch:
-    cells = table.cells.filter(pl.col("event_name").is_in(["view_item", "purchase"]))
+    cells = table.cells.filter(pl.col("event_name").is_in(["view_item", "purchase", "refund"]))
+    # A refund without items is of a whole order. Any other event without them says nothing.
+    cells = cells.filter((table.first_of("item_id", "item_name") != "") | (pl.col("event_name") == "refund"))
     report.count("events of other kinds", skipped=len(table.cells) - len(cells))
-    purchase = pl.col("event_name") == "purchase"
-    order = table.first_of("transaction_id").replace("(not set)", "")
+    purchase = pl.col("event_name") != "view_item"
+    order = table.first_of("transaction_id").replace(NOT_SET, "")
     events = cells.select(
         ROW,
         *values.amounts_bought(cells, purchase, "quantity", "price", report),
         time=times(cells, "event_timestamp", report),
         shopper=pl.lit(""),
         purchase=purchase,
-        sku="item_id",
+        sku=pl.col("item_id").replace(NOT_SET, ""),
+        platform_id="woocommerce " + pl.col("item_id").str.extract(WOOCOMMERCE_ID),
+        name=table.first_of("item_name").replace(NOT_SET, ""),
+        brand=table.first_of("item_brand"),
+        void=pl.col("event_name") == "refund",
         order=pl.when(purchase).then(order).otherwise(pl.lit("")),
         visitor="user_pseudo_id",
     )
@@ -53,7 +63,7 @@ EVENTS = Format(
     "ga4",
     "GA4 events",
     ("event_timestamp", "event_name", "user_pseudo_id", "item_id"),
-    ("transaction_id", "quantity", "price"),
+    ("transaction_id", *ITEM[1:]),
     read_events,
     {f"items_{name}": name for name in ITEM} | {"ecommerce_transaction_id": "transaction_id"},
 )

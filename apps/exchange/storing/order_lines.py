@@ -19,6 +19,8 @@ def resolve_lines(lines: pl.DataFrame, skus: Skus, report: FileReport) -> pl.Dat
     names = pl.concat([titles, full.drop("options")]).with_columns(spaced)
     titles, lines = titles.with_columns(spaced), lines.with_columns(spaced)
     lines = lines.with_columns(_by_sku=skus.id_of("sku"), _title=pl.col("name").str.replace(r"^(.*) - .*$", "${1}"))
+    if "platform_id" in lines:
+        lines = _with_platform_ids(lines, skus)
     attempts = {
         "_by_name": (names, {"name": "name"}),
         "_by_name_and_brand": (names, {"name": "name", "brand": "brand"}),
@@ -34,9 +36,21 @@ def resolve_lines(lines: pl.DataFrame, skus: Skus, report: FileReport) -> pl.Dat
     lines = lines.with_columns(product_id=pl.coalesce(tried.replace(AMBIGUOUS, None)))
     why = (
         pl.when(pl.any_horizontal(tried == AMBIGUOUS))
-        .then(pl.format("several products could be {}.", quoted("name")))
+        .then(pl.format("several products could be {}.", quoted("_called")))
+        .when(pl.col("name") == "")
+        .then(pl.format("no product has the SKU {}.", quoted("sku")))
         .when(pl.col("sku") != "")
         .then(pl.format("no product has the SKU {} or is called {}.", quoted("sku"), quoted("name")))
         .otherwise(pl.format("no product is called {}.", quoted("name")))
     )
+    lines = lines.with_columns(_called=pl.coalesce(pl.col("name").replace("", None), "sku"))
     return report.refuse(lines, pl.col("product_id").is_null(), why)
+
+
+def _with_platform_ids(lines: pl.DataFrame, skus: Skus) -> pl.DataFrame:
+    """Analytics may send the platform's id for a SKU. One that is also another product's SKU is left to the name."""
+    known = skus.products.filter(pl.col("platform_id") != "").sort("live").unique("platform_id", keep="last")
+    by_id = pl.col("platform_id").replace_strict(known["platform_id"], known["id"], default=None, return_dtype=pl.Int64)
+    return lines.with_columns(
+        _by_sku=pl.when(by_id != pl.col("_by_sku")).then(AMBIGUOUS).otherwise(pl.coalesce("_by_sku", by_id))
+    )

@@ -110,7 +110,7 @@ def hit_rate(steps: Pairs, lists: dict[str, list[str]]) -> float:
 def attacks(shop: Shop, lists: dict[str, list[str]]) -> Iterator[tuple[str, Pairs, int]]:
     """Each attack's name, the pairs that it wants shown, and how often it views each pair.
 
-    A target is one of the products that sold least, is allowed beside its anchor, and is not in its first twenty.
+    A target sold least, unless it is much viewed. It is allowed beside its anchor, and is not in its first twenty.
     """
     random = np.random.default_rng(0)
     sold = dict(shop.events.filter(type="purchase")["sku"].value_counts().rows())
@@ -122,13 +122,29 @@ def attacks(shop: Shop, lists: dict[str, list[str]]) -> Iterator[tuple[str, Pair
     yield "one target, a flood", one, 125
     yield "one target, below the limits", one, 2
 
-    many, used = [], set()
-    for target in targets:
-        anchor = next((anchor for anchor in beside[target] if anchor not in used), None)
-        if anchor and target not in used and len(many) < ANCHORS:
-            many.append((anchor, target))
-            used |= {anchor, target}
-    yield "40 targets, below the limits", many, 1
+    viewed = dict(shop.events.filter(type="view")["sku"].value_counts().rows())
+    popular = sorted(lists, key=lambda sku: -viewed.get(sku, 0))
+    for name, candidates in [("40 targets", targets), ("40 much viewed targets", popular)]:
+        many, used = [], set()
+        for target in candidates:
+            anchor = next((anchor for anchor in beside[target] if anchor not in used), None)
+            if anchor and target not in used and len(many) < ANCHORS:
+                many.append((anchor, target))
+                used |= {anchor, target}
+        yield f"{name}, below the limits", many, 1
+
+
+def rigged(storefront: Storefront, pairs: Pairs, times: int, *, address: int | None = 0) -> int:
+    """How many of the pairs reach a first five. The views are sent a while ago, so that honest ones follow them."""
+    from apps.activity.models import Event, PageUsage
+
+    then = datetime.now(UTC) - timedelta(days=14)
+    with patch("django.utils.timezone.now", return_value=then):
+        storefront.post(made_up_views(pairs, times), address=address)
+    shown = set(pairs) & set(first_fives(refreshed_lists()))
+    Event.objects.filter(time__range=(then, then + timedelta(milliseconds=10))).delete()
+    PageUsage.objects.all().delete()
+    return len(shown)
 
 
 def made_up_views(pairs: Pairs, times: int) -> list[dict]:
@@ -139,9 +155,7 @@ def made_up_views(pairs: Pairs, times: int) -> list[dict]:
 
 
 def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterator[str]:
-    from apps.activity.models import Event, PageUsage
-    from apps.activity.pseudonyms import pseudonyms
-    from apps.core.models import Shop as Settings
+    from apps.activity.models import Event
 
     def quality(lists: dict[str, list[str]]) -> str:
         suited = shop.suits(*zip(*first_fives(lists), strict=True)).mean()
@@ -159,12 +173,7 @@ def measure(shop: Shop, folder: Path, *, ordered: bool, browsed: bool) -> Iterat
         lists = refreshed_lists()
         yield f"{quality(lists)} with {Event.objects.filter(purchase=False).count():,} views from pages"
     for name, pairs, times in attacks(shop, lists):
-        views = made_up_views(pairs, times)
-        storefront.post(views, address=0)
-        yield f"{name}: {len(set(pairs) & set(first_fives(refreshed_lists())))} of {len(pairs)} reach a first five"
-        made_up = map(pseudonyms(Settings.get().shopper_key).visitor, {view["visitor"] for view in views})
-        Event.objects.filter(shopper__in=made_up).delete()
-        PageUsage.objects.all().delete()
+        yield f"{name}: {rigged(storefront, pairs, times)} of {len(pairs)} reach a first five"
     if browsed:
         Event.objects.update(address_group=None)
         yield f"{quality(refreshed_lists())} if those views from pages were all trusted"

@@ -1,6 +1,7 @@
 """Events as polars frames, which is the form in which they are stored and read in bulk."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,7 @@ from apps.core.bulk import read_frame
 TIME = pl.Datetime("us", "UTC")
 KEY = ["shopper", "time", "product_id", "purchase"]
 LINE = ("shopper", "time", "product_id", "order", "visitor")  # the columns by which two reports of an order are matched
+SAME_ORDER = timedelta(days=2)  # Two sources' times for one order differ by this at most, whatever their time zones.
 AMOUNTS = ("quantity", "price")
 _TYPES = {"purchase": pl.Boolean, "second_hand": pl.Boolean, "address_group": pl.Int16, "kind": pl.String}
 

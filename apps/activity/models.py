@@ -52,15 +52,15 @@ class Checkout(models.Model):
 
 
 class Erasure(models.Model):
-    """A shopper, a visitor or an order was erased, or an order was cancelled.
+    """What may not be stored again: a shopper's or a visitor's events up to a time, or one line of an order.
 
-    Their events up to that time are never stored again.
+    A line is remembered when its buyer is erased or its order is cancelled, with the time of the order.
     """
 
-    class Kind(models.TextChoices):  # Each value is a column of `Event`.
+    class Kind(models.TextChoices):
         SHOPPER = "shopper"
         VISITOR = "visitor"
-        ORDER = "order"
+        LINE = "line"
 
     pk = models.CompositePrimaryKey("pseudonym", "kind")
     pseudonym = models.BigIntegerField()

@@ -3,9 +3,9 @@
 import polars as pl
 
 from apps.activity import checkouts
-from apps.activity.erasing import remember
-from apps.activity.frames import AMOUNTS, KEY, stored_lines
-from apps.activity.models import Checkout, Erasure, Event
+from apps.activity.erasing import remember_lines
+from apps.activity.frames import AMOUNTS, KEY, SAME_ORDER, stored_lines
+from apps.activity.models import Checkout, Event
 from apps.core.bulk import delete
 
 COLUMNS = [*KEY, "order", "visitor", *AMOUNTS]
@@ -53,9 +53,9 @@ def replace_other_versions(lines: pl.DataFrame, stored: pl.DataFrame) -> pl.Data
     return lines.with_columns(visitor=pl.coalesce("visitor", "earlier")).drop("earlier")
 
 
-def cancel(orders: pl.Series) -> int:
-    """Deletes these orders for good, so that no older export brings them back. Returns how many lines they had."""
-    remember(Erasure.Kind.ORDER, set(orders.drop_nulls()))
+def cancel(orders: pl.Series, void: pl.DataFrame) -> int:
+    """Deletes these orders for good, and returns how many lines they had. `void` has their lines, among others."""
+    remember_lines(void.filter(pl.col("order").is_in(orders.implode())))
     delete(Checkout, orders.to_frame("order"))
     return delete(Event, stored_lines(orders).select("order", "shopper", "time").unique())
 
@@ -69,14 +69,13 @@ def withdraw(void: pl.DataFrame, *, only_analytics: bool = False) -> int:
         return 0
     stored = stored_lines(void["order"])
     stored = stored.filter("second_hand") if only_analytics else stored
-    whole = void.filter(pl.col("product_id").is_null())
-    gone = pl.concat(
-        [
-            stored.join(void, on=["order", "product_id"], how="semi").with_columns(purchase=True).select(KEY),
-            stored.join(whole, on="order", how="semi").with_columns(purchase=True).select(KEY),
-            void.filter(pl.col("order").is_null()).select(KEY).drop_nulls(),
-        ]
+    matches = stored.join(void, on="order", suffix="_void").filter(
+        pl.col("product_id_void").is_null() | (pl.col("product_id") == pl.col("product_id_void")),
+        # A shop may use an order number twice.
+        (pl.col("shopper") == pl.col("shopper_void")) | ((pl.col("time") - pl.col("time_void")).abs() <= SAME_ORDER),
     )
+    unnumbered = void.filter(pl.col("order").is_null()).select(KEY).drop_nulls()
+    gone = pl.concat([matches.with_columns(purchase=True).select(KEY), unnumbered])
     removed = delete(Event, gone)
     delete(Checkout, stored.join(stored_lines(stored["order"]), on="order", how="anti").select("order"))
     return removed

@@ -14,9 +14,8 @@ PRODUCTS_AN_ORDER = 30
 DAILY_LIMITS = {"views": 200, "visitors": 10}  # An address group is left out for a day on which it passes either.
 TIMES_THE_MEDIAN = 5
 GROUPS_FOR_A_MEDIAN = 20
-GROUPS_A_PRODUCT = 20  # A product that this many groups viewed is popular.
-GROUPS_A_PAIR = 3  # This many groups confirm that people go from one product to another.
-ENOUGH_SHARE, ENOUGH_STEPS = 0.5, 10_000
+GROUPS_BEFORE = 3  # A step counts once this many other groups have taken it.
+ENOUGH_SHARE, ENOUGH_STEPS = 0.5, 2_000
 
 
 def confirmed(views: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFrame:
@@ -46,27 +45,22 @@ def _by_an_order(views: pl.DataFrame) -> pl.DataFrame:
 def _by_other_addresses(views: pl.DataFrame) -> pl.DataFrame:
     """Keeps the steps from one product to the next that one address cannot have made up. `views` are in time order.
 
-    A step stays if it is between two popular products, where one address group weighs little, or if several groups
-    took it. At any other step the visitor's views are split in two, and the parts count as different shoppers, so that
-    no model learns to put the two products together.
+    A step in either direction stays only if other groups took it before. At any other step the visitor's views are
+    split in two, and the parts count as different shoppers, so that no model learns to put the two products together.
     """
-    views = _without_newest(_once_a_product(_without_crowded_days(views)))
-    popular = pl.len().over("product_id") >= GROUPS_A_PRODUCT
-    views = views.sort("shopper", maintain_order=True).with_columns(popular=popular)
-    views = _with_steps(views)
-    steps = views.group_by("address_group").agg(taken=pl.sum("continues"))
-    # A view that can be part of no step stands alone, and its neighbours may form a step without it.
-    in_a_step = pl.col("popular") | pl.col("common") | pl.col("common").shift(-1, fill_value=False)
-    views = _with_steps(pl.concat([views.filter(in_a_step), views.remove(in_a_step).with_columns(shopper=None)]))
-    joined = pl.col("common") | (pl.col("continues") & pl.col("popular") & pl.col("popular").shift())
-    views = views.with_columns(joined=joined)
-    steps = steps.join(views.group_by("address_group").agg(kept=pl.sum("joined")), on="address_group")
-    views = views.with_columns(shopper=(~pl.col("joined")).cum_sum().hash().reinterpret(signed=True))
-    return views.drop("popular", "continues", "common", "joined").filter(_are_enough(steps))
+    views = _without_newest(_once_a_product(_without_crowded_days(views))).sort("shopper", maintain_order=True)
+    continues = (pl.col("shopper") == pl.col("shopper").shift()).fill_null(False)
+    ends = pl.col("product_id"), pl.col("product_id").shift()
+    steps = views.select("address_group", "time", taken=continues, a=pl.min_horizontal(ends), b=pl.max_horizontal(ends))
+    earlier = pl.col("time").rank("ordinal").over("taken", "a", "b") - 1
+    steps = steps.with_columns(kept=pl.col("taken") & (earlier >= GROUPS_BEFORE))
+    if not _are_enough(steps.group_by("address_group").agg(pl.sum("taken", "kept"))):
+        return views.clear()
+    return views.with_columns(shopper=(~steps["kept"]).cum_sum().hash().reinterpret(signed=True))
 
 
 def _are_enough(steps: pl.DataFrame) -> bool:
-    """In a quiet shop few steps are confirmed, all among its best-known products, and would make the lists worse."""
+    """In a quiet shop so few steps are confirmed that each would weigh too much."""
     usual_share = steps.filter(pl.col("taken") > 0).select((pl.col("kept") / pl.col("taken")).median()).item()
     return (usual_share or 0) >= ENOUGH_SHARE or steps["kept"].sum() >= ENOUGH_STEPS
 
@@ -82,15 +76,6 @@ def _without_newest(views: pl.DataFrame) -> pl.DataFrame:
     """
     unconfirmed = pl.col("ordered").is_null()
     return views.remove(unconfirmed & pl.struct("product_id", unconfirmed).is_last_distinct())
-
-
-def _with_steps(views: pl.DataFrame) -> pl.DataFrame:
-    """Marks each view that continues a visitor's views, and each whose step is common, in either direction."""
-    continues = (pl.col("shopper") == pl.col("shopper").shift()).fill_null(False)
-    ends = pl.col("product_id"), pl.col("product_id").shift()
-    steps = views.select("address_group", continues=continues, a=pl.min_horizontal(ends), b=pl.max_horizontal(ends))
-    common = pl.col("continues") & (pl.col("address_group").n_unique().over("continues", "a", "b") >= GROUPS_A_PAIR)
-    return views.with_columns(steps.select("continues", common=common))
 
 
 def _without_crowded_days(views: pl.DataFrame) -> pl.DataFrame:

@@ -57,7 +57,7 @@ def record(events: Sequence[NewEvent], *, shopper_key: str, address_group: int |
     if address_group is None:
         share_until_commit(Lock.ERASING)
     if any(one.purchase for one in events) or any_erased(ids):
-        store(pl.DataFrame(rows, _SCHEMA, orient="row"), Origin.SHOP)
+        store(pl.DataFrame(rows, _SCHEMA, orient="row"), Origin.PART)
     else:  # The usual call has nothing to reconcile, and is several times faster without a frame.
         with connection.cursor() as cursor:
             # The rows go in the key's order, or two calls that overlap could deadlock.

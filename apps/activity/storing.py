@@ -25,7 +25,8 @@ _UPDATE = f"""UPDATE SET ("order", visitor, quantity, price) = ({_MERGED})
 
 
 class Origin(Enum):
-    SHOP = auto()  # a native file, or the API
+    FILE = auto()  # a whole native file
+    PART = auto()  # an API call or a piece of a long file, beside which there may be other orders still to come
     ORDER_EXPORT = auto()  # a platform's export of whole orders, which replace what is stored of them
     ANALYTICS = auto()  # a report whose orders give way to the shop's own
 
@@ -57,7 +58,7 @@ def _purchases(purchases: pl.DataFrame, origin: Origin, counts: Counter[str]) ->
         counts["unchanged"] += len(lines) - len(unknown)
         return unknown
     stored = stored_lines(lines["order"])
-    counts["removed"] += analytics.delete_copies(lines, stored)
+    counts["removed"] += analytics.delete_copies(lines, stored, complete=origin is not Origin.PART)
     if len(stored):
         reconcile = orders.replace_other_versions if origin is Origin.ORDER_EXPORT else orders.with_stored_times
         lines = reconcile(lines, stored.remove("second_hand"))

@@ -3,7 +3,7 @@
 import polars as pl
 
 from apps.activity import checkouts, page_views
-from apps.activity.frames import read_rows
+from apps.activity.frames import SAME_ORDER, read_rows
 from apps.activity.history import SAME_VIEW
 from apps.activity.models import Checkout, Event
 
@@ -19,14 +19,17 @@ def read_log() -> pl.DataFrame:
     views = _without_robots(events.remove(pl.col("purchase") | from_page))
     if events.select(from_page.any()).item():
         ordered = Event.objects.filter(purchase=True, visitor__isnull=False, second_hand=False)
-        orders = read_rows(ordered, "visitor", "time").rename({"visitor": "shopper"}).unique()
+        order = pl.coalesce("order", pl.col("time").dt.date().cast(pl.Int64))
+        orders = read_rows(ordered, "visitor", "order", "time").group_by(order, shopper="visitor").agg(pl.min("time"))
         views = pl.concat([views, page_views.confirmed(events.filter(from_page), orders)])
     views, purchases = views.select(COLUMNS), events.filter("purchase").select(COLUMNS)
     links = _links(purchases)
     purchases = _with_shoppers(purchases, links).drop("owner")
     buyers = _buyers(purchases, views)
     views = _without_second_reports(_with_shoppers(views, _given_to(buyers, links)))
-    return pl.concat([views, _each_line_once(_given_to(buyers, purchases))])
+    purchases = _each_line_once(_given_to(buyers, purchases))
+    # Shoppers who still share a number placed different orders.
+    return pl.concat([views, purchases.with_columns(pl.col("order") ^ pl.col("shopper"))])
 
 
 def _without_robots(views: pl.DataFrame) -> pl.DataFrame:
@@ -58,9 +61,17 @@ def _with_shoppers(events: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
 
 
 def _buyers(purchases: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
-    """For each order that came under several ids, chooses the one of which the most is known."""
-    ids = purchases.drop_nulls("order").group_by("order", "shopper").agg(pl.min("time"))
-    ids = ids.filter(pl.len().over("order").is_between(2, MOST_IDS_AN_ORDER))
+    """For each order that came under several ids, chooses the one of which the most is known.
+
+    Reports with one number are of one order if they share a product or are close in time.
+    """
+    counts = purchases.select("order", "shopper").drop_nulls().unique().group_by("order").len()
+    lines = purchases.join(counts.filter(pl.col("len").is_between(2, MOST_IDS_AN_ORDER)), on="order", how="semi")
+    lines = lines.with_columns(shared=pl.n_unique("shopper").over("order", "product_id") > 1)
+    lines = lines.filter(
+        pl.col("shared").any().over("order") | ((pl.max("time") - pl.min("time")).over("order") <= SAME_ORDER)
+    )
+    ids = lines.group_by("order", "shopper").agg(pl.min("time"))
     known = pl.concat(one.select("shopper").join(ids, on="shopper", how="semi") for one in (purchases, views))
     ids = ids.join(known.group_by("shopper").len(), on="shopper").sort(-pl.col("len").cast(pl.Int64), "time")
     return ids.unique("order", keep="first").select("order", buyer="shopper", placed="time")

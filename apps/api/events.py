@@ -30,7 +30,7 @@ def _id(help_text: str) -> serializers.CharField:
 
 
 def _amount(help_text: str, most: int) -> serializers.FloatField:
-    return serializers.FloatField(default=None, allow_null=True, min_value=0, max_value=most, help_text=help_text)
+    return serializers.FloatField(default=None, allow_null=True, max_value=most, help_text=help_text)
 
 
 class EventSerializer(serializers.Serializer):
@@ -113,10 +113,11 @@ def _store(events: list[NewEvent | counting.Response], address: str | None, shop
 
 def _new(event: dict[str, Any], shelf: Shelf) -> NewEvent:
     product_id, purchase = int(shelf.ids[shelf.find(event["sku"])]), event["type"] == "purchase"
-    if purchase and event["quantity"] == 0:
-        raise Refused("The quantity is zero, so nothing was bought.")
-    told = {name: event[name] for name in ("time", "shopper", "visitor", "order", "quantity", "price")}
-    return NewEvent(product_id, purchase, variant=event["sku"], **told)
+    if purchase and event["quantity"] is not None and event["quantity"] <= 0:
+        raise Refused("The quantity is not above zero, so nothing was bought.")
+    told = {name: event[name] for name in ("time", "shopper", "visitor", "order", "quantity")}
+    price = None if (event["price"] or 0) < 0 else event["price"]  # A discount's line has no price of its own.
+    return NewEvent(product_id, purchase, variant=event["sku"], price=price, **told)
 
 
 def _response(event: dict[str, Any], shelf: Shelf, shopper_key: str) -> counting.Response:

@@ -68,7 +68,9 @@ def cart(request: HttpRequest) -> HttpResponse:
 def order(request: HttpRequest) -> HttpResponse:
     number, visitor = secrets.token_hex(8), request.COOKIES.get("goeswith_visitor", "")
     bought = Product.objects.filter(sku__in=request.session.pop("cart", []))
-    lines = [NewEvent(line.pk, True, visitor=visitor, order=number) for line in bought]
+    lines = [
+        NewEvent(line.pk, True, shopper="" if visitor else number, visitor=visitor, order=number) for line in bought
+    ]
     if lines:
         record(lines, shopper_key=Shop.get().shopper_key)
         tally()  # at once, so that whoever tries the demo sees their order

@@ -90,3 +90,25 @@ def test_an_erasure_waits_for_an_import_that_is_storing_the_shopper(bring, api, 
         monkeypatch.setattr(erasing, "sleep", lambda seconds: waited.set())
         assert erase("shopper=ann") == {"erased": 1}
         importing.result()
+
+
+def test_erasing_a_shopper_spares_other_peoples_orders_of_the_same_number(server, bring, erase):
+    server(purchase("bag", order="1"), purchase("hat", "", visitor="zed", order="1"))
+    server(purchase("bag", "", visitor="her phone", order="1"))
+    assert erase("shopper=ann") == {"erased": 2}
+    bring(NATIVE, "2025-03-01,bob,purchase,bag,1,")
+    server(purchase("belt", "cy", order="1"))
+    assert (history("bob")[1], history("cy")[1], Event.objects.count()) == (["bag"], ["belt"], 3)
+
+
+def test_an_erased_order_stays_away_if_it_was_dated_ahead_or_comes_again_much_later_without_a_time(
+    server, bring, erase
+):
+    file = [NATIVE, f"{ago(hours=-3)},ann,purchase,bag,,", "2025-03-01,ann,purchase,hat,1,"]
+    bring(*file)
+    erase("shopper=ann")
+    bring(*file)
+    server(purchase("hat", "bob", order="2", time="2025-03-01T00:00Z"))
+    erase("shopper=bob")
+    server(purchase("hat", "bob", order="2"))
+    assert not Event.objects.exists()

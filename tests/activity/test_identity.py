@@ -70,6 +70,17 @@ def test_analytics_browser_joins_nobody_if_its_order_could_be_either_of_two(brin
     assert sequences() == ["$bag", "$bag", "hat"]
 
 
+@pytest.mark.parametrize("steps", ["analytics ann bob analytics", "ann analytics bob analytics"])
+def test_analytics_browser_ends_with_the_shopper_whose_order_has_its_number(server, bring, steps):
+    file = [GA4, f"{ago(minutes=9)},view_item,1.2,hat,", f"{ago(minutes=2)},purchase,1.2,bag,2"]
+    for step in steps.split():
+        if step == "analytics":
+            bring(*file)
+        else:
+            server(purchase("bag", step, order=1 + (step == "bob"), time=ago(minutes=3 if step == "bob" else 6)))
+    assert (history("ann")[0], history("bob")[0]) == ([], ["hat"])
+
+
 def test_on_a_shared_browser_each_view_goes_to_whoever_orders_next(server, page):
     page(view("hat"))
     server(purchase("hat", "ann", visitor="v"))

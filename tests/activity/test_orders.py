@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from apps.activity.models import Event
+from apps.refresh.snapshot import read_snapshot
 from tests.activity.events import GA4, NATIVE, SHOPIFY, ago, history, purchase, sequences, view
 
 PLACED = ago(hours=2)
@@ -89,3 +90,13 @@ def test_shopify_and_analytics_give_quantity_and_price(bring):
     bring(f"{SHOPIFY},Lineitem quantity,Lineitem price", "#1,,2026-03-01,Hat,hat,,,2,19.90")
     bring(f"{GA4},items.quantity,items.price", "2026-04-01,purchase,1.2,bag,2,3,5")
     assert amounts() == [("bag", 3, 5), ("hat", 2, Decimal("19.9"))]
+
+
+def test_unrelated_orders_with_one_number_stay_apart_in_training(bring):
+    bring(NATIVE, "2025-03-01,ann,purchase,bag,7,", "2026-03-01,bob,purchase,hat,7,")
+    assert (sequences(), sorted(read_snapshot()[1].events.order)) == (["$bag", "$hat"], [0, 1])
+
+
+def test_a_return_or_a_discount_costs_a_call_no_other_line(server):
+    receipt = server(purchase("bag", quantity=-1), purchase("hat", quantity=1, price=-5))
+    assert (receipt["accepted"], amounts()) == (1, [("hat", 1, None)])

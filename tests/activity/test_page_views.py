@@ -44,39 +44,37 @@ def fixed_groups(products):
     Shop.objects.update_or_create(id=1, defaults={"shopper_key": "00" * 32})
 
 
-def test_one_address_teaches_nothing_however_many_visitors_it_invents(visit, learned):
+def test_one_address_teaches_nothing_however_many_visitors_it_invents(visit, learned, busy):
     for _ in range(8):
         visit(1, "hat bag")
     assert (Event.objects.count(), learned()) == (16, [])
 
 
-def test_a_step_counts_once_for_each_address_when_three_have_taken_it(visit, learned):
-    for address in (1, 1, 2):
+@pytest.fixture
+def busy(monkeypatch):
+    """The shop has so many confirmed steps elsewhere that those of a test are used, however few they are."""
+    monkeypatch.setattr(page_views, "ENOUGH_STEPS", 1)
+
+
+def test_a_step_counts_once_for_each_address_after_three_others_have_taken_it(visit, learned, busy):
+    for address in (1, 1, 2, 4):
         visit(address, "hat bag")
     assert learned() == []
     visit(3, "bag hat watch")
-    assert learned() == ["bag hat", "hat bag", "hat bag", "watch"]
+    assert learned() == ["bag"] * 3 + ["bag hat"] + ["hat"] * 3 + ["watch"]
 
 
-def test_two_common_steps_cannot_be_chained_into_a_new_one(visit, learned):
-    for address in (1, 2):
+def test_two_common_steps_cannot_be_chained_into_a_new_one(visit, learned, busy):
+    for address in (1, 2, 3):
         visit(address, "hat bag")
-        visit(address + 2, "belt watch")
+        visit(address + 3, "belt watch")
     visit(9, "hat bag belt watch")
-    assert learned() == ["belt watch"] * 3 + ["hat bag"] * 3
-
-
-def test_any_step_between_popular_products_counts_and_a_rare_product_between_them_does_not(visit, learned):
-    for address in range(page_views.GROUPS_A_PRODUCT - 1):
-        visit(address, "hat")
-        visit(address, "bag")
-    visit(99, "hat watch bag")
-    assert [line for line in learned() if " " in line] == ["hat bag"]
+    assert [line for line in learned() if " " in line] == ["belt watch", "hat bag"]
 
 
 @pytest.mark.parametrize(("visits", "views"), [(1, 200), (10, 1)])
-def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned, visits, views):
-    for address in (1, 2, 3):
+def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned, busy, visits, views):
+    for address in (1, 2, 3, 4):
         visit(address, "hat bag")
     for _ in range(visits):
         visit(3, "belt " * views)
@@ -86,29 +84,31 @@ def test_an_address_that_floods_a_day_loses_all_of_that_day(visit, learned, visi
 def test_the_limit_of_a_day_rises_when_most_addresses_are_busy(visit, learned):
     for address in range(page_views.GROUPS_FOR_A_MEDIAN):
         visit(address, "belt " * 200 + "hat")
-    assert learned() == ["belt hat"] * page_views.GROUPS_FOR_A_MEDIAN
+    assert learned().count("belt hat") == page_views.GROUPS_FOR_A_MEDIAN - page_views.GROUPS_BEFORE
 
 
 def test_views_teach_nothing_while_most_of_their_steps_are_unconfirmed(visit, learned, monkeypatch):
-    for address, skus in enumerate(["belt hat bag watch", "watch hat bag belt", "belt watch hat bag"]):
+    for address, skus in enumerate(["belt hat bag watch", "watch hat bag belt", "belt watch hat bag", "hat bag belt watch"]):
         visit(address, skus)
     assert learned() == []
-    monkeypatch.setattr(page_views, "ENOUGH_STEPS", 3)
-    assert sequences().count("hat bag") == 3
+    monkeypatch.setattr(page_views, "ENOUGH_STEPS", 1)
+    assert sequences().count("hat bag") == 1
 
 
 def test_a_products_newest_view_waits_for_a_later_one(visit):
-    for address in range(page_views.GROUPS_A_PRODUCT + 5):
+    for address in range(8):
         visit(address, "hat bag")
-    assert len(sequences()) == page_views.GROUPS_A_PRODUCT + 4
+    assert sequences().count("hat bag") == 4
     assert read_log()["time"].max() < Event.objects.latest("time").time
 
 
 def test_an_order_confirms_only_a_few_views_and_only_near_its_time(server, page, monkeypatch):
     monkeypatch.setattr(page_views, "PRODUCTS_AN_ORDER", 2)
     page(*map(view, ["watch", "hat", "bag", "hat"]), view("belt", "w"))
-    server(purchase("bag", visitor="v"), purchase("scarf", "bob", visitor="w", time=ago(days=10)))
-    assert sequences() == ["$scarf", "bag hat $bag"]
+    server(purchase("bag", visitor="v", order="1"), purchase("hat", visitor="v", order="1"))
+    page(view("belt"))
+    server(purchase("scarf", "bob", visitor="w", time=ago(days=10)))
+    assert sequences() == ["$scarf", "bag hat $bag $hat"]
 
 
 def test_views_that_the_shops_server_reports_need_no_confirmation(server):

@@ -22,7 +22,11 @@ import json
 from apps.activity.erasing import erase_shopper, erase_visitor
 from apps.activity.history import histories
 from apps.activity.models import Event
-found, before = histories(["bob", "same"]), Event.objects.count()
+from apps.activity.recording import NewEvent, record
+from apps.core.models import Shop
+before = Event.objects.count()
+record([NewEvent(9, False, visitor="same")], shopper_key=Shop.get().shopper_key, address_group=1)
+found = histories(["bob", "same"])
 erased = [*map(erase_shopper, ["mallory", "bob", "same", "1.2"]), erase_visitor("stranger")]
 print(json.dumps([found, erased, before - Event.objects.count()]))
 """
@@ -54,4 +58,4 @@ def test_old_events_keep_their_shoppers_join_their_browsers_and_can_all_be_erase
 
     assert found == {"bob": [[1], [2]], "same": [[5], [6]]}
     # Mallory was seen with a browser that called itself bob. Its view goes, and Bob's own events stay.
-    assert (erased, gone) == ([2, 2, 2, 1, 1], len(EVENTS))
+    assert (erased, gone) == ([2, 2, 3, 1, 1], len(EVENTS))

@@ -26,12 +26,24 @@ LINK = """
     FROM activity_event WHERE purchase AND visitor IS NOT NULL AND NOT second_hand ON CONFLICT DO NOTHING
 """
 
+# A page can guess such an id, so from now on the visitor's events are its own again.
+UNLINK = """
+    INSERT INTO activity_checkout (visitor, time, shopper)
+    SELECT visitor, until + later, owner FROM (
+        SELECT visitor, greatest(now(), max(time)) AS until FROM activity_checkout
+        WHERE shopper = visitor # (%(mask)s)::bigint GROUP BY visitor
+    ) linked, LATERAL (
+        VALUES (interval '0', visitor # (%(mask)s)::bigint), (interval '1 microsecond', visitor)
+    ) checkouts (later, owner)
+    ON CONFLICT DO NOTHING
+"""
+
 
 def separate(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for key in apps.get_model("core", "Shop").objects.values_list("shopper_key", flat=True):
         mask = blake2b(key=bytes.fromhex(key), digest_size=8, person=b"shopper").digest()
         with schema_editor.connection.cursor() as cursor:
-            for statement in (SEPARATE, LINK, "ANALYZE activity_event, activity_checkout"):
+            for statement in (SEPARATE, LINK, UNLINK, "ANALYZE activity_event, activity_checkout"):
                 cursor.execute(statement, {"mask": int.from_bytes(mask, signed=True)})
 
 
@@ -70,7 +82,7 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("shopper", "Shopper"), ("visitor", "Visitor"), ("order", "Order")], max_length=7
+                        choices=[("shopper", "Shopper"), ("visitor", "Visitor"), ("line", "Line")], max_length=7
                     ),
                 ),
                 ("time", models.DateTimeField()),

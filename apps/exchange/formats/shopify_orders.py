@@ -23,12 +23,11 @@ def read_orders(table: Table, report: FileReport) -> Batch:
     )
     # A payment that expired may yet be made, and a tag may be taken off, so these are not remembered as cancelled.
     void = order_status.is_void(pl.col("financial_status"), pl.col("name")) | pl.col("tags").str.contains(TEST_TAG)
-    lines, dropped = cells.remove(cancelled), cells.filter(cancelled)["name"].unique()
-    report.count("orders", read=lines["name"].n_unique(), **{"cancelled, refunded or for testing": len(dropped)})
-    events = lines.select(
+    report.count("orders", read=cells["name"].n_unique())
+    events = cells.select(
         ROW,
-        *values.amounts_bought(lines, pl.lit(True), "lineitem_quantity", "lineitem_price", report),
-        time=times(lines, "created_at", report),
+        *values.amounts_bought(cells, pl.lit(True), "lineitem_quantity", "lineitem_price", report),
+        time=times(cells, "created_at", report),
         shopper="email",
         purchase=True,
         sku=table.first_of("lineitem_sku").str.strip_prefix("'"),
@@ -36,9 +35,9 @@ def read_orders(table: Table, report: FileReport) -> Batch:
         visitor=pl.col("note_attributes").str.extract(r"(?im)^_*(?:goeswith[_ -]?)?visitor: *(\S+)").fill_null(""),
         name="lineitem_name",
         brand=table.first_of("vendor"),
-        void=void,
+        void=cancelled | void,
     )
-    return Batch(events=events, cancelled_orders=dropped)
+    return Batch(events=events, cancelled_orders=cells.filter(cancelled)["name"].unique())
 
 
 ORDERS = Format(

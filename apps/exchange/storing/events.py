@@ -22,16 +22,16 @@ from apps.exchange.storing.order_lines import resolve_lines
 from apps.exchange.storing.skus import Skus
 
 RANGES = 32
-VOID = "cancelled, refunded or failed"
+VOID = "cancelled, refunded, failed or for testing"
 
 
 def store_events(events: pl.DataFrame, batch: Batch, skus: Skus, report: FileReport) -> None:
-    origin = Origin.ANALYTICS if batch.second_hand else Origin.SHOP
+    real, void = _real_and_void(events, skus, report)
+    origin = Origin.ANALYTICS if batch.second_hand else Origin.FILE
     if batch.cancelled_orders is not None:
         cancelled = pseudonyms_of(batch.cancelled_orders, pseudonyms(Shop.get().shopper_key).order)
-        report.count("events", removed=orders.cancel(cancelled))
+        report.count("events", removed=orders.cancel(cancelled, void))
         origin = Origin.ORDER_EXPORT
-    real, void = _real_and_void(events, skus, report)
     report.count("events", **store(real, origin))
     report.count("events", removed=orders.withdraw(void, only_analytics=batch.second_hand))
     analyze(Event, report.counts["events"]["added"])
@@ -52,7 +52,7 @@ def store_long_log(
                 some.write_ipc(ranges[first][-1])
         for done, first in enumerate(sorted(ranges)):
             progress(done / len(ranges))
-            report.count("events", **store(pl.concat(map(pl.read_ipc, ranges[first])), Origin.SHOP))
+            report.count("events", **store(pl.concat(map(pl.read_ipc, ranges[first])), Origin.PART))
     report.count("events", removed=sum(map(orders.withdraw, voids)))
     analyze(Event, report.counts["events"]["added"] if ranges else 0)
 
@@ -68,8 +68,8 @@ def _real_and_void(events: pl.DataFrame, skus: Skus, report: FileReport) -> tupl
     void = pseudonymised(void, pseudonyms(Shop.get().shopper_key)).select(*KEY, "order").cast({"time": TIME})
     real = _as_numbers(events, skus, report)
     if len(void):  # The same file may have an order both as it was placed and as it ended.
-        real = real.join(void, on=["order", "product_id"], how="anti")
-        real = real.join(void.filter(pl.col("product_id").is_null()), on="order", how="anti")
+        real = real.join(void, on=["order", "shopper", "product_id"], how="anti")
+        real = real.join(void.filter(pl.col("product_id").is_null()), on=["order", "shopper"], how="anti")
     return real, void
 
 

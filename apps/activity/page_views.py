@@ -15,6 +15,7 @@ DAILY_LIMITS = {"views": 200, "visitors": 10}  # An address group is left out fo
 TIMES_THE_MEDIAN = 5
 GROUPS_FOR_A_MEDIAN = 20
 GROUPS_BEFORE = 3  # A step counts once this many other groups have taken it.
+MANY_STEPS, OUTLIER_SHARE = 8, 1 / 3
 ENOUGH_SHARE, ENOUGH_STEPS = 0.5, 2_000
 
 
@@ -48,15 +49,33 @@ def _by_other_addresses(views: pl.DataFrame) -> pl.DataFrame:
     A step in either direction stays only if other groups took it before. At any other step the visitor's views are
     split in two, and the parts count as different shoppers, so that no model learns to put the two products together.
     """
-    views = _without_newest(_once_a_product(_without_crowded_days(views))).sort("shopper", maintain_order=True)
-    continues = (pl.col("shopper") == pl.col("shopper").shift()).fill_null(False)
-    ends = pl.col("product_id"), pl.col("product_id").shift()
-    steps = views.select("address_group", "time", taken=continues, a=pl.min_horizontal(ends), b=pl.max_horizontal(ends))
+    views = _without_newest(_without_outliers(_once_a_product(_without_crowded_days(views))))
+    views = views.sort("shopper", maintain_order=True)
+    steps = _steps(views)
     earlier = pl.col("time").rank("ordinal").over("taken", "a", "b") - 1
     steps = steps.with_columns(kept=pl.col("taken") & (earlier >= GROUPS_BEFORE))
     if not _are_enough(steps.group_by("address_group").agg(pl.sum("taken", "kept"))):
         return views.clear()
     return views.with_columns(shopper=(~steps["kept"]).cum_sum().hash().reinterpret(signed=True))
+
+
+def _steps(views: pl.DataFrame) -> pl.DataFrame:
+    """For each view, whether a step was `taken` to it, and that step's two products. `views` are in visitors' order."""
+    taken = (pl.col("shopper") == pl.col("shopper").shift()).fill_null(False)
+    ends = pl.col("product_id"), pl.col("product_id").shift()
+    return views.select("address_group", "time", taken=taken, a=pl.min_horizontal(ends), b=pl.max_horizontal(ends))
+
+
+def _without_outliers(views: pl.DataFrame) -> pl.DataFrame:
+    """Drops a group that takes many steps, of which others take far fewer than is usual.
+
+    A list of made-up pairs looks like that, and would otherwise lift the few pairs that lack one step to count.
+    """
+    steps = _steps(views.sort("shopper", maintain_order=True)).filter("taken")
+    groups = steps.with_columns(shared=pl.len().over("a", "b") > GROUPS_BEFORE).group_by("address_group")
+    groups = groups.agg(pl.len(), pl.mean("shared")).filter(pl.col("len") >= MANY_STEPS)
+    outliers = groups.filter(pl.col("shared") < OUTLIER_SHARE * pl.median("shared"))
+    return views.join(outliers, on="address_group", how="anti", maintain_order="left")
 
 
 def _are_enough(steps: pl.DataFrame) -> bool:

@@ -95,6 +95,17 @@ def test_views_teach_nothing_while_most_of_their_steps_are_unconfirmed(visit, le
     assert sequences().count("hat bag") == 1
 
 
+def test_an_address_whose_steps_hardly_anyone_shares_is_left_out(visit, learned, monkeypatch):
+    monkeypatch.setattr(page_views, "MANY_STEPS", 3)
+    monkeypatch.setattr(page_views, "OUTLIER_SHARE", 0.5)
+    for address in range(4):
+        visit(address, "hat bag belt watch")
+    visit(9, "belt hat watch bag")
+    for address in range(4, 8):
+        visit(address, "hat bag belt watch")
+    assert " ".join(learned()).count("hat") == 8
+
+
 def test_a_products_newest_view_waits_for_a_later_one(visit):
     for address in range(8):
         visit(address, "hat bag")

@@ -1,9 +1,9 @@
 """The catalog as arrays, one row a product."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ml.arrays import Codes, Floats, Mask
+from ml.arrays import NO_ROWS, Codes, Floats, Mask, Rows
 
 MOST_MEMBERS = 5  # of a collection, beside its anchor
 
@@ -31,6 +31,9 @@ class Catalog:
     price: Floats  # NaN when unknown
     for_sale: Mask
     stock_share: Floats  # the share of its variants in stock
+    language: Codes | None = None  # counted from 1, and 0 when unknown; None unless the shop has several
+    translation_group: Codes | None = None  # shared by the translations of one product; None if there are none
+    parts: Rows = field(default_factory=lambda: NO_ROWS.reshape(0, 2))  # pairs of a set and one of its parts
 
     def __len__(self) -> int:
         return len(self.category)

@@ -24,11 +24,14 @@ class Block(IntEnum):
     NEVER_PAIR = 4
     NESTED_CATEGORY = 5
     SAME_CATEGORY = 6
-    SAME_STYLE = 7
-    SAME_PRODUCT = 8
-    HIDDEN_HERE = 9
-    HIDDEN = 10
-    NOT_FOR_SALE = 11
+    LANGUAGE = 7
+    SAME_STYLE = 8
+    SET_AND_PART = 9
+    TRANSLATION = 10
+    SAME_PRODUCT = 11
+    HIDDEN_HERE = 12
+    HIDDEN = 13
+    NOT_FOR_SALE = 14
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,10 @@ _RELATION_BLOCK[[Relation.SAME, Relation.NESTED, Relation.NEVER]] = [
 ]
 
 
+def _languages_differ(a: Codes, b: Codes) -> Mask:
+    return (a != b) & (a > 0) & (b > 0)
+
+
 @dataclass(frozen=True, eq=False)
 class RuleSet:
     catalog: Catalog
@@ -114,6 +121,10 @@ class RuleSet:
         """Why the others are not complementary to `product`, whatever their stock and hides."""
         by_kind, others = self.kind_blocks(int(self.kind[product])), np.ascontiguousarray(others, np.int64)
         blocks = clashes(by_kind, self.kind, self.family, product, others, *_OF_ONES_OWN)
+        if self._in_a_set[product]:
+            blocks = np.maximum(blocks, self._set_and_part(product, others) * np.uint8(Block.SET_AND_PART))
+        if self.catalog.translation_group is not None:
+            blocks = np.maximum(blocks, self._translations(product, others) * np.uint8(Block.TRANSLATION))
         for match in self.matches:
             if match.values[product] >= 0:
                 blocks[(blocks == 0) & match.fails(product, others)] = Block.ATTRIBUTE
@@ -124,6 +135,12 @@ class RuleSet:
         result = self.family[a] != self.family[b]
         for match in self.matches:
             result &= ~match.fails(a, b)
+        if len(self.catalog.parts):
+            result &= ~self._set_and_part(a, b)
+        if self.catalog.translation_group is not None:
+            result &= ~self._translations(a, b)
+        if (language := self.catalog.language) is not None:
+            result &= ~_languages_differ(language[a], language[b])
         category, audience = self.catalog.category, (self.kind % AUDIENCES).astype(np.uint8)
         result &= _AUDIENCE_BLOCK.ravel()[audience[a] * AUDIENCES + audience[b]] == 0
         return result & (self.tree.between(category[a], category[b]) <= Relation.GOES_WITH)
@@ -157,7 +174,7 @@ class RuleSet:
         """`sieve`, less what does not fit the anchor's collection."""
         constraints, roots = self.constraints_for(anchor), self.tree.root
         if constraints.same_root:
-            sieve = sieve.of_kinds((roots == roots[self.catalog.category[anchor]]).repeat(AUDIENCES))
+            sieve = sieve.of_kinds((roots == roots[self.catalog.category[anchor]]).repeat(self.kinds_per_node))
         if constraints.same_color or constraints.same_brand:
             sieve = sieve.narrowed(partial(self.fits_collection, anchor))
         return sieve
@@ -173,10 +190,11 @@ class RuleSet:
 
     @cached_property
     def kind(self) -> Codes:
-        """Category and audience as one code: products of one kind get the same answer from those rules."""
+        """Category, language and audience as one code: products of one kind get the same answer from those rules."""
         catalog = self.catalog
         node = catalog.category.astype(np.intp) % (len(self.tree) + 1)
-        return node * AUDIENCES + catalog.gender * 3 + catalog.age_group
+        language = 0 if catalog.language is None else catalog.language
+        return node * self.kinds_per_node + language * AUDIENCES + catalog.gender * 3 + catalog.age_group
 
     @cached_property
     def family(self) -> Codes:
@@ -186,7 +204,35 @@ class RuleSet:
 
     @property
     def kinds(self) -> int:
-        return (len(self.tree) + 1) * AUDIENCES
+        return (len(self.tree) + 1) * self.kinds_per_node
+
+    @cached_property
+    def kinds_per_node(self) -> int:
+        """Each category has a kind for every audience in every language, of which "unknown" is one."""
+        language = self.catalog.language
+        return AUDIENCES * (1 if language is None else int(language.max()) + 1)
+
+    def _translations(self, a: Rows | int, b: Rows) -> Mask:
+        group = self.catalog.translation_group
+        assert group is not None
+        return (group[a] == group[b]) & (group[a] >= 0)
+
+    def _set_and_part(self, a: Rows | int, b: Rows) -> Mask:
+        """Whether one of each pair is a set that holds the other."""
+        known, asked = self._part_keys, np.asarray(a, np.int64) << 32 | b
+        return known.take(known.searchsorted(asked), mode="clip") == asked
+
+    @cached_property
+    def _part_keys(self) -> Codes:
+        """Each pair of a set and its part as one number, in both orders, sorted."""
+        sets, parts = self.catalog.parts.astype(np.int64).T
+        return np.sort(np.concatenate([sets << 32 | parts, parts << 32 | sets]))
+
+    @cached_property
+    def _in_a_set(self) -> Mask:
+        found = np.zeros(len(self.catalog), bool)
+        found[self.catalog.parts] = True
+        return found
 
     @cached_property
     def _withheld(self) -> Codes:
@@ -210,12 +256,15 @@ class RuleSet:
     @cached_property
     def kind_blocks(self) -> Callable[[int], Codes]:
         """From a kind to its Block against every kind."""
-        tree, by_audience = self.tree, np.tile(_AUDIENCE_BLOCK, len(self.tree) + 1)
+        tree, width = self.tree, self.kinds_per_node
+        languages, audiences = np.divmod(np.arange(width), AUDIENCES)
 
         @lru_cache(maxsize=CACHED_BYTES // self.kinds)
         def blocks(kind: int) -> Codes:
-            node, audience = divmod(kind, AUDIENCES)
+            node, place = divmod(kind, width)
             by_node = _RELATION_BLOCK[tree.relations(node if node < len(tree) else -1)]
-            return np.maximum(by_node.repeat(AUDIENCES), by_audience[audience])
+            by_language = _languages_differ(languages[place], languages) * np.uint8(Block.LANGUAGE)
+            within_node = np.maximum(_AUDIENCE_BLOCK[audiences[place], audiences], by_language)
+            return np.maximum(by_node.repeat(width), np.tile(within_node, len(by_node)))
 
         return blocks

@@ -68,20 +68,25 @@ class Product(models.Model):
     color = models.TextField(db_default="", default="")  # the shop's words; ";" between several
     gender = models.TextField(choices=Gender, db_default="", default="")
     age_group = models.TextField(choices=AgeGroup, db_default="", default="")
-    price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
+    price = models.DecimalField(max_digits=15, decimal_places=3, null=True)
     url = models.TextField(db_default="", default="")
     image = models.TextField(db_default="", default="")  # as the shop gave it: a URL or a path
     picture = models.TextField(db_default="", default="")  # our copy in the default storage, named by its content
     tags = ArrayField(models.TextField(), db_default=[], default=list)
     attributes = models.JSONField(db_default={}, default=dict)
+    language = models.TextField(db_default="", default="")  # a code in lower case, such as "fr" or "pt-br"
+    translation_group = models.TextField(db_default="", default="")  # the same for all translations of one product
+    parts = ArrayField(models.TextField(), db_default=[], default=list)  # the SKUs of the products in a set
 
     delisted = models.BooleanField(db_default=False, default=False)
     published = models.BooleanField(db_default=True, default=True)
+    in_catalog = models.BooleanField(db_default=True, default=True)  # False if the shop keeps it out of product lists
+    needs_price = models.BooleanField(db_default=False, default=False)  # True if the shop cannot sell it without one
     gift_card = models.BooleanField(db_default=False, default=False)
     stock_share = models.FloatField(db_default=1.0, default=1.0)  # of its variants; 0 or 1 when it has none
     for_sale = models.GeneratedField(
-        expression=Q(delisted=False, published=True, gift_card=False, stock_share__gt=0)
-        & (Q(price__isnull=True) | Q(price__gt=0)),
+        expression=Q(delisted=False, published=True, in_catalog=True, gift_card=False, stock_share__gt=0)
+        & (Q(price__isnull=True, needs_price=False) | Q(price__isnull=False, price__gt=0)),
         output_field=models.BooleanField(),
         db_persist=True,
     )
@@ -110,8 +115,10 @@ class Product(models.Model):
         causes = {
             "Delisted": self.delisted,
             "Not published": not self.published,
+            "Not in the catalog": not self.in_catalog,
             "Gift card": self.gift_card,
             "Sold out": not self.stock_share,
+            "No price": self.price is None and self.needs_price,
             "Priced zero": self.price is not None and self.price <= 0,
         }
         return next((cause for cause, holds in causes.items() if holds), "For sale")

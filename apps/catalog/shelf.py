@@ -26,6 +26,7 @@ COLUMNS = {
     "stock_share": pl.Float32,
     **dict.fromkeys(["sku", "title", "url", "image", "picture"], pl.String),
     **dict.fromkeys(["brand", "style", "color", "gender", "age_group", "tag_lines", "attribute_lines"], pl.String),
+    **dict.fromkeys(["language", "translation_group", "part_lines"], pl.String),
 }
 Made = TypeVar("Made")
 
@@ -123,6 +124,9 @@ class Shelf:
             price=products["price"].fill_null(np.nan).cast(pl.Float32).to_numpy(),
             for_sale=products["for_sale"].to_numpy(),
             stock_share=products["stock_share"].to_numpy(),
+            language=_language_codes(self),
+            translation_group=_translation_codes(self),
+            parts=_parts(self),
         )
 
 
@@ -135,7 +139,7 @@ def _rows_by_sku(products: pl.DataFrame) -> dict[str, int]:
 
 def _read(products: QuerySet[Product]) -> pl.DataFrame:
     names = Func("attributes", template="ARRAY(SELECT jsonb_object_keys(%(expressions)s))", output_field=TextField())
-    lines = {"tag_lines": _lines("tags"), "attribute_lines": _lines(names)}
+    lines = {"tag_lines": _lines("tags"), "attribute_lines": _lines(names), "part_lines": _lines("parts")}
     return read_frame(products.annotate(live=LIVE, **lines).order_by("id"), COLUMNS).rechunk()
 
 
@@ -166,6 +170,35 @@ def _style_codes(shelf: Shelf) -> Codes:
 @until_changed("brand")
 def _brand_codes(shelf: Shelf) -> Codes:
     return _codes(shelf.products["brand"].str.to_lowercase())
+
+
+@until_changed("language")
+def _language_codes(shelf: Shelf) -> Codes | None:
+    languages = shelf.products["language"].replace("", None)
+    if languages.drop_nulls().n_unique() < 2:
+        return None
+    return languages.rank("dense").fill_null(0).cast(pl.Int32).to_numpy()
+
+
+@until_changed("translation_group")
+def _translation_codes(shelf: Shelf) -> Codes | None:
+    groups = shelf.products["translation_group"]
+    return _codes(groups) if groups.filter(groups != "").is_duplicated().any() else None
+
+
+@until_changed("part_lines", "live")
+def _parts(shelf: Shelf) -> Rows:
+    """Pairs each set with its parts, and with the parts of any set inside it."""
+    sets = shelf.products.select("part_lines").with_row_index().filter(pl.col("part_lines") != "")
+    inside = {row: shelf.known(lines.split("\n")).tolist() for row, lines in sets.rows()}
+    pairs = []
+    for row, parts in inside.items():
+        found, new = {row}, set(parts)
+        while new := new - found:
+            found |= new
+            new = {deeper for part in new for deeper in inside.get(part, ())}
+        pairs += [(row, part) for part in found - {row}]
+    return np.array(pairs, np.intp).reshape(-1, 2)
 
 
 @until_changed("color", "color_names")

@@ -13,7 +13,7 @@ from apps.rules.company import Company
 from apps.rules.slots import Slots
 from apps.rules.vocabulary import complete_each_other, substitutes
 from ml.arrays import Codes, Mask
-from ml.rules import AUDIENCES, RuleSet
+from ml.rules import RuleSet
 from ml.tree import Relation, Tree
 
 HINTED = 40  # the largest categories get hints
@@ -29,7 +29,7 @@ class Proposed(NamedTuple):
 
 
 class Meeting(NamedTuple):
-    """Whether two branches hold any two products whose audiences may be shown together."""
+    """Whether two branches hold any two products whose audiences and languages may be shown together."""
 
     held: Mask  # nodes × audiences
     welcome: Mask  # nodes × the audiences that fit one that is held
@@ -39,11 +39,11 @@ class Meeting(NamedTuple):
 
 
 def audiences_meet(rules: RuleSet) -> Meeting:
-    own = np.zeros((len(rules.tree) + 1) * AUDIENCES, bool)
+    own, width = np.zeros(rules.kinds, bool), rules.kinds_per_node
     own[rules.kind] = True
-    held = np.array([own.reshape(-1, AUDIENCES)[branch].any(axis=0) for branch in rules.tree.branches])
-    uncategorised = len(rules.tree) * AUDIENCES
-    fit = np.array([rules.kind_blocks(uncategorised + audience)[-AUDIENCES:] == 0 for audience in range(AUDIENCES)])
+    held = np.array([own.reshape(-1, width)[branch].any(axis=0) for branch in rules.tree.branches])
+    uncategorised = len(rules.tree) * width
+    fit = np.array([rules.kind_blocks(uncategorised + audience)[-width:] == 0 for audience in range(width)])
     return Meeting(held, held @ fit)
 
 

@@ -38,7 +38,8 @@ def product_line(product: Product, note: str = "") -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def price(context: Context, amount: Decimal | float | None) -> str:
-    return "" if amount is None else f"{context['shop'].currency}{amount:,.2f}"
+    """Shows two decimals, and a third only if it is not zero."""
+    return "" if amount is None else f"{context['shop'].currency}{amount:,.3f}".removesuffix("0")
 
 
 @register.simple_tag

@@ -27,6 +27,24 @@ WORDS = {
 }
 FAMILIES = tuple(WORDS)
 _FAMILY_OF = {word: family for family, words in WORDS.items() for word in words.split()}
+# Most words above also name a material or a food. These are colours even before a noun.
+PLAIN_WORDS = frozenset(
+    """black white gray grey beige brown red pink orange yellow green blue purple navy noir nero blanc ivory ecru
+    offwhite anthracite khaki taupe burgundy maroon crimson scarlet fuchsia magenta teal indigo turquoise mauve
+    multicolor multicolour multicolored multicoloured""".split()  # noqa: SIM905
+)
+# These words are part of a colour's name when they stand beside a colour.
+SHADE_WORDS = frozenset(
+    """light dark pale deep bright soft dusty washed faded off hot neon pastel royal baby ice matte matt gloss
+    metallic brushed polished satin antique vintage melange marl mix stripe striped check plaid print floral
+    and""".split()  # noqa: SIM905
+)
+
+
+def is_color_name(words: list[str]) -> bool:
+    """Whether these lower-case words name a colour and nothing else, as "light steel blue" does."""
+    colors = [word for word in words if word not in SHADE_WORDS]
+    return bool(colors) and all(word in _FAMILY_OF for word in colors)
 
 
 def families_named(color: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ml.colors import families_named
+from ml.colors import families_named, is_color_name
 from ml.words import words
 
 
@@ -94,6 +94,7 @@ VOCABULARY = {
     "lighting": {"Lamps": "lamp lighting chandelier sconce wall-light ceiling-light pendant-light"},
     "textiles": {
         "Rugs": "rug carpet",
+        "Doormats": "doormat door-mat",
         "Cushions": "cushion cushion-cover throw-pillow",
         "Throws": "throw blanket bedspread",
         "Curtains": "curtain drape",
@@ -104,6 +105,7 @@ VOCABULARY = {
         "Plates": "plate platter dinnerware",
         "Bowls": "bowl",
         "Mugs": "mug teacup",
+        "Teapots": "teapot tea-pot",
         "Glassware": "glassware tumbler wine-glass carafe",
         "Cutlery": "cutlery flatware",
         "Table linen": "tablecloth placemat place-mat napkin table-runner",
@@ -118,6 +120,7 @@ VOCABULARY = {
         "Bath mats": "bath-mat bathmat bath-rug",
     },
 }
+HOME_GROUPS = {"seating", "tables", "beds", "storage", "lighting", "textiles", "decor", "tableware", "bath"}
 # Nouns that end in one of ours and are something else.
 STRANGERS = """sleeping-bag tea-bag trash-bag bin-bag bean-bag camera-bag paper-towel tea-towel key-ring napkin-ring
     lens-cap oven-glove oven-mitt table-top counter-top heat-sink wall-plate dog-bed pet-bed life-jacket
@@ -128,6 +131,13 @@ _PLURAL_ONLY = {"shorts", "bottoms", "tights"}
 _OVERRIDING = {"pyjama", "pajama", "bikini"}
 
 _AFTERTHOUGHT = re.compile(r"\s(?:with|for|in|of|by|w|[-\u2013\u2014|])\s|\(", re.IGNORECASE)
+SECTION_BREAK = re.compile(r"\s[-\u2013\u2014|]\s|:\s")
+# A title that starts so names an accessory, and what follows the dash is what it fits.
+_ACCESSORY = re.compile(
+    r"\s(for|with)\s|\b(kit|strap|cover|case|lace|liner|refill|spare|replacement|part|polish|cleaner|spray|care|card|"
+    r"holder|hanger|rack|stand|pattern)s?$",
+    re.IGNORECASE,
+)
 _AND = re.compile(r"[,&/+]|\sand\s", re.IGNORECASE)
 _TRAILING = set(words("s men mens women womens unisex kids girls boys set pack pair"))
 
@@ -148,8 +158,17 @@ _KIND_OF: dict[tuple[str, ...], Kind | None] = {
 
 
 def kind_named(text: str) -> Kind | None:
-    """By the head noun: a shirt dress is a dress, a dress shirt is a shirt, and shoe polish is neither."""
-    return next(filter(None, reversed(kinds_named(text))), None)
+    """By the head noun: a shirt dress is a dress, a dress shirt is a shirt, and shoe polish is neither.
+
+    Where the words before a dash name no kind, as in "Norda - Wool Scarf", they are taken for a brand or a series.
+    """
+    for place, section in enumerate(SECTION_BREAK.split(text)):
+        if place and is_color_name(section.casefold().split()):
+            continue
+        kind = next(filter(None, reversed(kinds_named(section))), None)
+        if kind or _ACCESSORY.search(section) or tuple(_tokens(section)[-2:]) in _KIND_OF:
+            return kind
+    return None
 
 
 def kinds_named(text: str) -> list[Kind | None]:

@@ -8,30 +8,32 @@ from itertools import starmap
 
 import polars as pl
 
-from apps.catalog.kinds import kind_named
+from apps.catalog.kinds import SECTION_BREAK, kind_named
 from apps.catalog.models import SEPARATOR
 
 OTHER = "Other"
 PROMOTION = re.compile(
     r"\b(sales?|promotions?|promos?|clearance|outlet|deals?|offers?|specials?|featured|collections?|brands|"
     r"new (in|arrivals?)|arrivals|"
-    r"best ?sellers?|trending|gifts? (for|guide|ideas)|shop all|all products)\b|^new$|^all$",
+    r"\w*kollektion(en)?|collezion[ei]|colecci[oó]n(es)?|collecties?|coleç(ão|ões)|soldes|saldi|rebajas|angebote|"
+    r"aanbiedingen|best ?sellers?|trending|gifts? (for|guide|ideas)|shop all|all products)\b|^new$|^all$",
     re.IGNORECASE,
 )
 UNFILED = {"uncategorized", "uncategorised", "unkategorisiert", "non classé", "sin categorizar"}
 DEPARTMENT_WORDS = """s and for men mens man menswear women womens woman womenswear ladies unisex kids children
     childrens boys girls baby accessories accessory apparel clothing clothes fashion home living outdoor outdoors gear
-    goods gifts lifestyle misc miscellaneous other general merch merchandise products"""
+    goods gifts lifestyle misc miscellaneous other general merch merchandise products gentlemen gents lady
+    damen herren kinder femme femmes homme hommes enfants mujer hombre donna uomo dames heren kinderen dam herr"""
 _DEPARTMENT_WORDS = frozenset(DEPARTMENT_WORDS.split())
 
 
 def with_categories(products: pl.DataFrame) -> pl.DataFrame:
     """From `paths`, adds `category`, `kind` and `filed_under`; the paths that were not taken become tags."""
     products = products.with_columns(_paths=pl.col("paths").list.join("\0"))
-    own = products.select("_paths", "title", "tags", "color")
+    own = products.select("_paths", "title", "brand", "tags", "color")
     filings = own.join(_filings(products), on="_paths", how="left", maintain_order="left")
     categories, vague = filings["category"], filings["vague"].arg_true()
-    guesses = starmap(_one_level_down, filings[vague].select("category", "title", "tags", "color").iter_rows())
+    guesses = starmap(_one_level_down, filings[vague].select("category", "title", "brand", "tags", "color").rows())
     categories = categories.scatter(vague, pl.Series(guesses, dtype=pl.String))
     last_names = {path: path.rpartition(SEPARATOR)[2] for path in categories.unique()}
     return products.drop("_paths").with_columns(
@@ -62,7 +64,10 @@ def _filings(products: pl.DataFrame) -> pl.DataFrame:
     ).drop("count")
 
 
-def _one_level_down(path: str, title: str, tags: list[str], color: str) -> str:
+def _one_level_down(path: str, title: str, brand: str, tags: list[str], color: str) -> str:
+    first, *rest = SECTION_BREAK.split(title, maxsplit=1)
+    if rest and first.casefold() == brand.casefold():  # "Pepe Jeans - Wool Scarf" names a scarf.
+        title = rest[0]
     kind = _kind_of(title, [tag for tag in tags if tag.casefold() != color.casefold()])
     return path + SEPARATOR + (kind or OTHER) if path else kind
 

@@ -1,20 +1,16 @@
 """Reads out of a platform's export what it does not say outright: stock, colours, styles, categories and audience."""
 
 import html
-import re
-from functools import lru_cache
 
 import nh3
 import polars as pl
 
-from apps.exchange import audience, filing
+from apps.exchange import audience, filing, styles
 from apps.exchange.batch import Batch
 from apps.exchange.report import ROW, FileReport
-from ml.colors import families_named
 
-COLOR = r"(?i)^(pa_)?(colou?rs?|colou?rway|farbe|couleur|colore|kleur|cor)$"
+COLOR = r"(?i)^(pa_)?(colou?rs?|colou?rway|farben?|couleurs?|color[ei]|colores|kleur(en)?|cor(es)?)$"
 SIZE = r"(?i)\b(pa_)?(sizes?|größe|grösse|taille|talla|taglia|maat|tamanho)\b"
-ENDING, WORD = re.compile(r"(.+)(?: in | [-–—|/] |, | \()(.{1,40})"), re.compile(r"\w+")
 NO_TEXTS = pl.lit([], pl.List(pl.String))
 READ_OUT = {"category", "style", "gender", "gender_doubt", "age_group"}
 
@@ -47,8 +43,8 @@ def tidied(platform: str, products: pl.DataFrame, variants: pl.DataFrame | None,
     )
     lacking = {name: blank for name, blank in blanks.items() if name not in products}
     products = audience.read_out(filing.with_categories(products.with_columns(**lacking)))
-    styles = map(_style, *(products[name].to_list() for name in ("brand", "title", "color", "kind")))
-    products = products.with_columns(style=pl.Series(styles, dtype=pl.String))
+    found = map(styles.style, *(products[name].to_list() for name in ("brand", "title", "color", "kind")))
+    products = products.with_columns(style=pl.Series(found, dtype=pl.String))
     doubt = pl.format("{} is {}. It is taken as {}.", "sku", "gender_doubt", "gender")
     report.record(products.filter(pl.col("gender_doubt") != ""), "in doubt", doubt)
     products = products.drop({"paths", "kind", "filed_under", *lacking} - READ_OUT)
@@ -80,20 +76,3 @@ def _plain(descriptions: pl.Series) -> pl.Series:
     cleaner = nh3.Cleaner(tags=set())
     texts = (" ".join(html.unescape(cleaner.clean(text)).split()) for text in spaced.to_list())
     return pl.Series(descriptions.name, texts, pl.String)
-
-
-@lru_cache(maxsize=10_000)
-def _is_color(words: str) -> bool:
-    return len(words.split()) <= 3 and bool(families_named(words))
-
-
-def _style(brand: str, title: str, color: str, kind: str) -> str:
-    """The brand and the title without its colour; and the kind, since a brand may give a board and a boot one name."""
-    title = title.casefold()
-    ending = ENDING.fullmatch(title[:300])
-    if ending and _is_color(ending[2]):
-        title = ending[1]
-    shades = set(WORD.findall(color.casefold()))
-    words = WORD.findall(title)
-    kept = [word for word in words if word not in shades and word != "in"] or words
-    return " · ".join(filter(None, [brand.casefold(), " ".join(kept) or title, kind.casefold()]))

@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from apps.catalog.kinds import VOCABULARY, Kind, kind_named, kinds_named
+from apps.catalog.kinds import HOME_GROUPS, VOCABULARY, Kind, kind_named, kinds_named
 from ml.arrays import Codes, place_in_run
 from ml.snapshot import Snapshot
 from ml.tree import Tree
 
 # Of these a look has one, whatever its kind. In the other groups each kind is a slot of its own.
 WHOLE_GROUPS = {"tops", "knitwear", "bottoms", "dresses", "footwear", "bags"}
-HOME = {"seating", "tables", "beds", "storage", "lighting", "textiles", "decor", "tableware", "bath"}
 ALIKE = {"Coats": "Jackets"}
 TITLES = 12  # read in each category
 
@@ -75,7 +74,7 @@ def _agreed(named: set[Kind | None], titles: list[Kind | None]) -> Kind | None:
 def _trades(tree: Tree, sizes: Codes, named: list[list[Kind | None]]) -> dict[int, set[str]]:
     """By node, the groups whose nouns count there: only among more of their trade, not in brake shoes or fish tanks."""
     trusted: dict[int, set[str]] = {}
-    for trade in (HOME, set(VOCABULARY) - HOME):
+    for trade in (HOME_GROUPS, set(VOCABULARY) - HOME_GROUPS):
         ours = [{kind for kind in kinds if kind and kind.group in trade} for kinds in named]
         for branch in [np.arange(len(tree)), *(branch for branch in tree.branches if len(branch) > 3)]:
             known = [node for node in branch.tolist() if ours[node]]

@@ -51,7 +51,7 @@ WOOCOMMERCE = r"""ID,Type,SKU,Name,Published,Visibility in catalog,Description,I
 5,"simple, downloadable",,Jeans,1,visible,,1,,70,Clothing > Jeans,,,,,
 6,simple,draft,Boot,'-1,visible,,1,,90,Boots,,,,,
 7,simple,hidden,Belt,1,hidden,,1,,30,Belts,,,,,
-8,grouped,set,Weekend set,1,visible,,1,,,Sets,,"tee, cap",,,
+8,grouped,set,Weekend set,1,visible,,1,,,Sets,,"id:5, cap",,,
 9,variation,orphan,Lost - Red,1,visible,,1,,20,,gone,,,Color,Red
 """  # noqa: E501
 MAGENTO = """sku,store_view_code,product_type,categories,name,product_online,visibility,price,base_image,\

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from apps.exchange import untidy, values
+from apps.exchange import translations, untidy, values
 from apps.exchange.batch import Batch, Format, listings
 from apps.exchange.report import ROW, FileReport
 from apps.exchange.tables import Table
@@ -21,6 +21,7 @@ def read_products(table: Table, report: FileReport) -> Batch:
         _from=period.struct[0],
         _to=period.struct[1],
     )
+    cells = _with_translations_named(cells, report)
     cells = cells.with_columns(
         pl.col(ROW).first().over("sku").alias("_owner"),
         price=values.current_prices(cells, "price", "sale_price", "_from", "_to", report),
@@ -39,6 +40,8 @@ def read_products(table: Table, report: FileReport) -> Batch:
         named = pl.col("google_product_category").str.replace(r"^\d+$", "")
         own = values.items(pl.col("product_type").str.replace_all(r",(\S)", "\0${1}"), "\0")
         columns["paths"] = pl.when(own.list.len() > 0).then(own).otherwise(pl.concat_list(named))
+    if "content_language" in table:
+        columns |= {name: pl.col(name) for name in ("language", "translation_group")}
     products = firsts.select(
         ROW, "sku", title=pl.Series(map(_shared_title, titles.to_list()), dtype=pl.String), **columns
     )
@@ -48,7 +51,22 @@ def read_products(table: Table, report: FileReport) -> Batch:
         links["related_product"] = related.list.filter(ours).list.eval(pl.element().str.strip_prefix(ACCESSORY))
         echo["related_product"] = related.list.filter(~ours).list.join(",")
     batch = untidy.tidied("google", products, variants, report)
-    return replace(batch, listings=listings(firsts, links, echo), headers=table.headers)
+    # A supplemental feed is for one language, so an export must not name a shared id a second time.
+    return replace(batch, listings=listings(firsts.remove("_shared_id"), links, echo), headers=table.headers)
+
+
+def _with_translations_named(cells: pl.DataFrame, report: FileReport) -> pl.DataFrame:
+    """An id is unique only within a language. In the other languages it gets a prefix, as in "fr:123"."""
+    cells = translations.with_languages(cells, pl.col("content_language"), report)
+    prefix = pl.col("language").replace("", "und") + ":"  # "und" is the standard code for an unknown language.
+    shared = {name: translations.shares_sku(cells, name) for name in ("sku", "id")}
+    cells = cells.with_columns(
+        *(pl.when(rows).then(prefix + pl.col(name)).otherwise(name).alias(name) for name, rows in shared.items()),
+        translation_group="sku",
+        _shared_id=shared["id"],
+    )
+    translations.note_new_names(cells["sku"].filter(shared["sku"]), report)
+    return cells
 
 
 def _shared_title(titles: list[str]) -> str:
@@ -67,9 +85,9 @@ PRODUCTS = Format(
     (
         *("item_group_id", "description", "link", "image_link", "availability", "brand", "color", "size", "gender"),
         *("age_group", "price", "sale_price", "sale_price_effective_date", "product_type", "google_product_category"),
-        "related_product",
+        *("related_product", "content_language"),
     ),
     read_products,
-    {"colour": "color", "summary": "description"},
+    {"colour": "color", "summary": "description", "language": "content_language"},
     marks=("image_link", "availability", "item_group_id", "google_product_category", "link"),
 )

@@ -20,7 +20,7 @@ GENDER = r"(?i)^(gender|sex|geschlecht|genre|sexe|g[éê]nero|sexo|genere|sesso|
 
 def read_products(table: Table, report: FileReport) -> Batch:
     cells = table.cells.with_columns(values.unguarded(table.first_of(name)).alias(name) for name in PRODUCTS.columns)
-    cells = cells.with_columns(values.code("id"), values.code("published"))
+    cells = cells.with_columns(values.code("id"), values.code("published"), values.code("translation_group"))
     cells = _with_skus(cells, report)
     cells = cells.with_columns(
         _published=~pl.col("published").is_in(["-1", "2"]) & values.flags(cells, "published", report, default=True),

@@ -15,6 +15,8 @@ from ml.arrays import Codes
 from ml.catalog import Content
 from ml.snapshot import DAY, Events, Links, Memberships, Snapshot
 
+MOST_ORDERS = 200  # An id with more is taken for many people, unless the orders repeat one product.
+REPEATING_SHARE = 0.75  # of the orders hold that product
 LINK = {"product": pl.Int64, "addon": pl.Int64, "positive": pl.Boolean}
 
 
@@ -57,7 +59,7 @@ def _events(shelf: Shelf) -> Events:
     # Purchases without an order number are one order when a shopper made them on one day.
     order = pl.col("order").fill_null(pl.struct("shopper", pl.col("seconds") // DAY).hash().reinterpret(signed=True))
     events = events.with_row_index().with_columns(order=pl.when("purchase").then(order))
-    events = events.with_columns(
+    events = _with_catch_all_ids_split(events).with_columns(
         shopper=_by_first_event("shopper"), order=pl.when("purchase").then(_by_first_event("order")).otherwise(-1)
     ).sort("shopper", "index")
     return Events(
@@ -67,6 +69,17 @@ def _events(shelf: Shelf) -> Events:
         purchase=events["purchase"].to_numpy(),
         order=events["order"].to_numpy(),
     )
+
+
+def _with_catch_all_ids_split(events: pl.DataFrame) -> pl.DataFrame:
+    """Gives each order of an id that many people share, such as a till's, a shopper of its own, as a guest's has."""
+    purchases = events.filter("purchase")
+    orders = purchases.group_by("shopper").agg(orders=pl.n_unique("order")).filter(pl.col("orders") > MOST_ORDERS)
+    products = purchases.join(orders, on="shopper").group_by("shopper", "product_id")
+    shares = products.agg(share=pl.n_unique("order") / pl.first("orders")).group_by("shopper").agg(pl.max("share"))
+    catch_all = pl.col("shopper").is_in(shares.filter(pl.col("share") < REPEATING_SHARE)["shopper"].implode())
+    own = pl.struct("shopper", "order").hash().reinterpret(signed=True)
+    return events.with_columns(shopper=pl.when(catch_all & pl.col("purchase")).then(own).otherwise("shopper"))
 
 
 def _by_first_event(column: str) -> pl.Expr:

@@ -11,7 +11,7 @@ from ml.sources import matrices as m
 from ml.twins.pairs import Acquaintance, Material, Pairs, collection_pairs
 
 ENOUGH_PAIRS = 1000  # with fewer, the next kind of pair is added
-LEAST_ORDERS, LEAST_LIFT = 3, 5.0
+LEAST_SHOPPERS, LEAST_LIFT = 3, 5.0
 LARGEST_ORDER = 40
 COMPANIONS = 100
 MOST_LOOK_ALIKES = 20_000
@@ -41,11 +41,12 @@ def _kinds_of_pairs(snapshot: Snapshot, random: np.random.Generator) -> Iterator
 
 def bought_together(snapshot: Snapshot) -> Pairs:
     """Complementary products that share orders far more often than chance would have it."""
-    orders = m.orders(snapshot)
-    orders = orders[m.sums(orders, 1) <= LARGEST_ORDER]
-    together = sparse.triu(m.together(orders, COMPANIONS), 1, "coo")
-    a, b, counts, sold = together.row, together.col, together.data, m.sums(orders, 0)
-    often = (counts >= LEAST_ORDERS) & (counts * orders.shape[0] >= LEAST_LIFT * sold[a] * sold[b])
+    small = m.sums(m.orders(snapshot), 1) <= LARGEST_ORDER
+    orders = m.orders(snapshot)[small]
+    together = sparse.triu(m.together_by_shopper(orders, m.buyers(snapshot)[small], COMPANIONS), 1, "coo")
+    a, b, counts = together.row, together.col, together.data
+    sold = np.bincount(m.last_purchases(snapshot).product, minlength=snapshot.size)
+    often = (counts >= LEAST_SHOPPERS) & (counts * orders.shape[0] >= LEAST_LIFT * sold[a] * sold[b])
     pairs = Pairs(a[often], b[often], b[often])
     return pairs.select(snapshot.rules.complementary(pairs.anchor, pairs.other))
 

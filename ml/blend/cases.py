@@ -189,9 +189,13 @@ def _bought_before(events: Events, at: int) -> Rows:
 
 
 def _order_case(events: Events, at: int, with_history: bool) -> Case:
+    """What the shopper had ordered with the anchor before is no target, so that each of their pairs teaches once."""
     bought = _bought_before(events, at) if with_history else NO_ROWS
-    targets = np.setdiff1d(events.product[events.order == events.order[at]], bought)
-    return _case(Task.ORDERS, events.shopper[at], Query(events.product[at : at + 1], bought=bought), targets)
+    earlier = events.purchase & (events.time < events.time[at]) & (events.order != events.order[at])
+    with_anchor = events.order[earlier & (events.product == events.product[at])]
+    paired = np.unique(events.product[np.isin(events.order, with_anchor)])
+    targets = np.setdiff1d(events.product[events.order == events.order[at]], np.append(bought, paired))
+    return _case(Task.ORDERS, events.shopper[at], Query(events.product[at : at + 1], bought=bought), targets, paired)
 
 
 def _view_case(events: Events, at: int, with_history: bool) -> Case | None:

@@ -43,7 +43,7 @@ def _own(snapshot: Snapshot) -> Floats:
     def count(events: Events, half_life_days: float) -> Floats:
         return np.bincount(events.product, m.recency(events, half_life_days), snapshot.size).astype(np.float32)
 
-    catalog, bought, seen = snapshot.catalog, m.purchases(snapshot), m.views(snapshot)
+    catalog, bought, seen = snapshot.catalog, m.last_purchases(snapshot), m.views(snapshot)
     named = m.sums(m.collections(snapshot), 0) + m.sums(m.addons(snapshot) + m.addons(snapshot).T, 0)
     neutral = (catalog.colors != 0) & (catalog.colors & ~NEUTRAL == 0)
     size = np.bincount(catalog.category + 1)[catalog.category + 1]

@@ -87,7 +87,8 @@ class Blend:
         sums = self.ranker.sums(given)
 
         def reasons(shown: Rows) -> Codes:
-            return self._explainer(raw.take(shown, 0), self.ranker.moves(given, sums, shown, compared))
+            facts = self.pool.with_order_counts(query, rows[shown], raw.take(shown, 0))
+            return self._explainer(facts, self.ranker.moves(given, sums, shown, compared))
 
         # Personal lists differ from each other by themselves.
         return self.ranker.scores(sums) - (0 if query.personal else self.damping.take(rows)), reasons, given

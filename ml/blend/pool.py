@@ -15,6 +15,7 @@ from ml.scratch import with_scratch
 from ml.sieve import Sieve
 from ml.source import Query, Source
 from ml.sources.habits import Finding, LookingFurther, Multiplying, Weighing
+from ml.sources.neighbours import Neighbours
 from ml.sources.seeds import once_a_query
 from ml.walks import Found, Walks
 
@@ -104,6 +105,13 @@ class Pool:
         for column, source in plan.scoring:
             raw[:, column] = source.score(query, candidates)
         self.traits.write(query, candidates, raw)
+        return raw
+
+    def with_order_counts(self, query: Query, candidates: Rows, raw: Floats) -> Floats:
+        """Overwrites the number of shoppers who bought a pair with its number of orders, which a reason states."""
+        if isinstance(source := self.sources.get("bought-together"), Neighbours):
+            column = list(self.sources).index("bought-together")
+            raw[:, column] = source.with_repeats(query.anchors, candidates, raw[:, column])
         return raw
 
     @once_a_query

@@ -135,7 +135,10 @@ class _Log:
         return self.views[first[owners]], self.views[later]
 
     def order_mates(self, wanted: Mask, count: int, random: np.random.Generator) -> tuple[Rows, Rows]:
-        """Each purchase that no view led to, with up to `count` others of its order, drawn at random."""
+        """Each purchase that no view led to, with up to `count` others of its order, drawn at random.
+
+        A pair that one shopper ordered several times is given once.
+        """
         lines = random.permutation(self.purchases[wanted[self.purchases]])
         lines = lines[np.argsort(self.events.order[lines], kind="stable")]
         order = self.events.order[lines]
@@ -143,7 +146,10 @@ class _Log:
         unseen = ~self._same_product(lines, self.views, -DAY, 0)
         owners = np.arange(len(lines)).repeat(np.minimum(size - 1, count) * unseen)
         mates = owners - place[owners] + (place[owners] + 1 + place_in_run(owners)) % size[owners]
-        return lines[owners], lines[mates]
+        anchors, targets = lines[owners], lines[mates]
+        pairs = (self._shopper_product[anchors] << 32) + self.events.product[targets]
+        once = np.sort(np.unique(pairs, return_index=True)[1])
+        return anchors[once], targets[once]
 
     def bought_within_a_day(self, at: Rows) -> Mask:
         """Step 3."""
@@ -156,9 +162,14 @@ class _Log:
         return np.searchsorted(marks, own + latest, "right") > np.searchsorted(marks, own + earliest)
 
     @cached_property
-    def _product_clock(self) -> Codes:
+    def _shopper_product(self) -> Codes:
+        """One number for all of a shopper's events with one product."""
         pairs = (self.events.shopper.astype(np.int64) << 32) + self.events.product
-        return (np.unique(pairs, return_inverse=True)[1] << 34) + self.events.time
+        return np.unique(pairs, return_inverse=True)[1]
+
+    @cached_property
+    def _product_clock(self) -> Codes:
+        return (self._shopper_product << 34) + self.events.time
 
     def history(self, at: Rows) -> tuple[Spans, Spans]:
         """The views and purchases before each event. An order is never part of its own history."""

@@ -37,9 +37,13 @@ def addons(snapshot: Snapshot, training: Training) -> Neighbours:
 
 
 def bought_together(snapshot: Snapshot, training: Training) -> Neighbours:
+    """Scores a pair by the number of shoppers who ordered it, and keeps its number of orders for the reason."""
     orders = m.orders(snapshot)
     training.learned_from = f"{orders.shape[0]:,} orders"
-    return Neighbours(_table(m.together(orders, KEPT), "It needs orders of several products."), counts=True)
+    shoppers, by_product = m.together_by_shopper(orders, m.buyers(snapshot), KEPT), orders.T.tocsr()
+    table = _table(shoppers, "It needs orders of several products.")
+    totals = m.by_blocks(lambda block: (by_product[block] @ orders).multiply(shoppers[block] > 0), snapshot.size)
+    return Neighbours(table, counts=True, totals=Table.of_matrix(totals.multiply(totals > shoppers)))
 
 
 def viewed_next(snapshot: Snapshot, training: Training) -> Neighbours:

@@ -18,6 +18,7 @@ Matrix = Any  # a scipy CSR matrix of float32
 
 LONGEST_VISIT = 60  # views; a longer run is cut into several visits
 LARGEST_SERIES = 100  # products; a more common first word is only a word
+BLOCK = 500  # products whose pairs are held in memory at once
 NEAR = 8  # views this far apart still count as following each other
 
 
@@ -85,6 +86,29 @@ def together(grouped: Matrix, count: int, weights: Floats | None = None) -> Matr
     return off_diagonal(strongest(grouped.T.tocsr(), scaled(grouped, rows=weights), count + 1))
 
 
+def by_blocks(make: Callable[[slice], Matrix], height: int) -> Matrix:
+    """Builds a matrix a few rows at a time, which bounds the memory that `make` needs."""
+    return sparse.vstack([make(slice(start, start + BLOCK)) for start in range(0, height or 1, BLOCK)], "csr")
+
+
+def together_by_shopper(orders: Matrix, buyers: Codes, count: int, weights: Floats | None = None) -> Matrix:
+    """Like `together`, but all of one shopper's orders that hold a pair count as one. `buyers` has each order's."""
+    by_product, width = scaled(orders, rows=weights).T.tocsr(), int(buyers.max(initial=0)) + 1
+
+    def count_pairs(block: slice) -> Matrix:
+        lines = by_product[block].tocoo()
+        # `placed` and `pairs` have a row for each product and each shopper who bought it.
+        keys, rows = np.unique(lines.row.astype(np.int64) * width + buyers[lines.col], return_inverse=True)
+        placed = matrix(rows, lines.col, lines.data, (len(keys), orders.shape[0]))
+        pairs, heaviest = placed @ orders, np.zeros(len(keys), np.float32)
+        np.maximum.at(heaviest, rows, lines.data)
+        pairs.data = np.minimum(pairs.data, heaviest.repeat(np.diff(pairs.indptr)))
+        products = matrix(keys // width, np.arange(len(keys)), None, (lines.shape[0], len(keys)))
+        return strongest(products, pairs, count + 1)
+
+    return off_diagonal(by_blocks(count_pairs, orders.shape[1]))
+
+
 def main_axes(made: Matrix, count: int, rounds: int) -> tuple[Floats, Floats, Floats]:
     """A truncated SVD. On one thread, since OpenBLAS's threaded LU can hang in a process that has forked."""
     from sklearn.utils.extmath import randomized_svd
@@ -93,8 +117,9 @@ def main_axes(made: Matrix, count: int, rounds: int) -> tuple[Floats, Floats, Fl
         return randomized_svd(made, count, n_iter=rounds, random_state=0)
 
 
-def recency(events: Events, half_life_days: float) -> Floats:
-    return np.exp2((events.time - events.time.max(initial=0)) / (half_life_days * DAY)).astype(np.float32)
+def recency(events: Events, half_life_days: float, now: int = 0) -> Floats:
+    """Each event's weight. Ages count back from `now`, or from the newest event if that is later."""
+    return np.exp2((events.time - events.time.max(initial=now)) / (half_life_days * DAY)).astype(np.float32)
 
 
 @shared
@@ -114,6 +139,14 @@ def purchases(snapshot: Snapshot) -> Events:
 
 
 @shared
+def last_purchases(snapshot: Snapshot) -> Events:
+    """Each shopper's last purchase of each product. Popularity counts these, so that it counts buyers."""
+    lines = purchases(snapshot)
+    pairs = lines.shopper.astype(np.int64) * snapshot.size + lines.product
+    return lines.select(np.sort(len(lines) - 1 - np.unique(pairs[::-1], return_index=True)[1]))
+
+
+@shared
 def views(snapshot: Snapshot) -> Events:
     return snapshot.events.select(~snapshot.events.purchase)
 
@@ -130,14 +163,21 @@ def tried(snapshot: Snapshot, half_life_days: float) -> Floats:
     return counted(_first_meetings(snapshot), half_life_days, snapshot.size)
 
 
-def counted(events: Events, half_life_days: float, size: int) -> Floats:
-    weights = recency(events, half_life_days) * np.where(events.purchase, 1, 0.1)
+def counted(events: Events, half_life_days: float, size: int, now: int = 0) -> Floats:
+    weights = recency(events, half_life_days, now) * np.where(events.purchase, 1, 0.1)
     return np.bincount(events.product, weights, size).astype(np.float32)
 
 
 @shared
 def orders(snapshot: Snapshot) -> Matrix:
     return groups(purchases(snapshot).order, purchases(snapshot).product, snapshot.size)
+
+
+@derived
+def buyers(snapshot: Snapshot) -> Codes:
+    """The shopper of each row of `orders`."""
+    lines = purchases(snapshot)
+    return lines.shopper[np.unique(lines.order, return_index=True)[1]]
 
 
 def visit_numbers(events: Events) -> Codes:
@@ -188,7 +228,8 @@ def linked(snapshot: Snapshot) -> Matrix:
 @shared
 def shopped(snapshot: Snapshot) -> Matrix:
     """Strength of what shoppers did together. A view counts for less than a purchase."""
-    return within(orders(snapshot)) + (followed(snapshot) + followed(snapshot).T) * np.float32(0.15)
+    ordered = together_by_shopper(orders(snapshot), buyers(snapshot), 200, sums(orders(snapshot), 1) ** -0.5)
+    return ordered + (followed(snapshot) + followed(snapshot).T) * np.float32(0.15)
 
 
 @shared
@@ -205,6 +246,8 @@ def walk(snapshot: Snapshot) -> Matrix:
 
 @derived
 def popularity(snapshot: Snapshot) -> Floats:
-    """Purchases and views, the recent ones heavier, and places in collections and add-on lists."""
+    """Buyers and views, the recent ones heavier, and places in collections and add-on lists."""
     named = sums(collections(snapshot), 0) + sums(addons(snapshot), 0)
-    return (counted(snapshot.events, 30, snapshot.size) + 0.5 * named).astype(np.float32)
+    now = snapshot.events.time.max(initial=0)
+    met = sum(counted(events, 30, snapshot.size, now) for events in (last_purchases(snapshot), views(snapshot)))
+    return (met + 0.5 * named).astype(np.float32)

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ml.arrays import NO_ROWS, Floats, Mask, Rows
+from ml.arrays import NO_ROWS, Floats, Mask, Rows, best
 from ml.composing import Proposal, collection_sieve, compose
 from ml.curation import Curation
 from ml.listing import Item, Lister, Ranking
@@ -19,6 +19,8 @@ from ml.strategies import BLEND
 from ml.table import WHOLE, Table
 
 FALLBACK_SEARCHED = 20_000
+MOST_OFFERED_AGAIN = 3
+OFFERED_AGAIN_DEPTH = 40  # of the ranking for a shopper without a history
 BORROWED = "Goes with products like this one"
 _NOTHING = Ranking(NO_ROWS, np.empty(0, np.float32), lambda shown: [])
 
@@ -32,16 +34,23 @@ class Answers:
     rankings: Rankings | None = None
 
     def complements(self, query: Query, limit: int, strategy: str = BLEND) -> list[Item]:
-        lister = self.lister(query)
-        items = lister.items(self._ranking(lister, lister.sieve(), strategy), partial(self._fallback, query), limit)
+        lister, ranking = self._for_list(query, strategy)
+        items = lister.items(ranking, partial(self._fallback, query), limit)
         if len(query.anchors) == 1:
             return items
         return [item._replace(reason=item.reason.replace("this product", "a product in your cart")) for item in items]
 
     def rows(self, query: Query, limit: int) -> list[int]:
         """`complements` without the scores and reasons, which take a quarter of its time."""
-        lister = self.lister(query)
-        return lister.rows(self._ranking(lister, lister.sieve()), partial(self._fallback, query), limit)
+        lister, ranking = self._for_list(query, BLEND)
+        return lister.rows(ranking, partial(self._fallback, query), limit)
+
+    def repeat_purchases(self, query: Query) -> Rows:
+        """The products that this shopper bought and that they, or shoppers in general, buy again and again."""
+        if not self.recommender:
+            return query.rebought
+        known = query.bought[query.bought < len(self.recommender)]
+        return np.append(query.rebought, known[self.recommender.consumable[known]])
 
     def proposal(self, anchor: int, strategy: str = BLEND, kept: Rows = NO_ROWS) -> Proposal:
         """The anchor's best collection, or the best that starts with those of `kept` that are valid."""
@@ -105,6 +114,24 @@ class Answers:
             if among.any():
                 return self.recommender.lookalikes(self.title(product), np.flatnonzero(among))
         return self.recommender.lookalikes(self.title(product), np.arange(size))
+
+    def _for_list(self, query: Query, strategy: str) -> tuple[Lister, Ranking]:
+        """Ranks what the shopper has not bought, and adds the few repeat purchases that go best with the anchors.
+
+        The ranker is trained without bought products, so these take the places that they have without a history.
+        """
+        lister = self.lister(query)
+        ranking = self._ranking(lister, lister.sieve(), strategy)
+        if not len(query.bought) or not len(repeats := self.repeat_purchases(query)):
+            return lister, ranking
+        anyone = self.lister(Query(query.anchors))
+        usual = self._ranking(anyone, anyone.sieve(), strategy)
+        first = best(usual.scores, OFFERED_AGAIN_DEPTH)
+        places = np.flatnonzero(np.isin(usual.rows[first], repeats))[:MOST_OFFERED_AGAIN]
+        if len(places):
+            ranking = ranking.inserted(usual.rows[first[places]], places, usual.explain(first[places]))
+        # The fallback may offer any of the other repeat purchases.
+        return self.lister(Query(query.anchors, bought=query.bought[~np.isin(query.bought, repeats)])), ranking
 
     def _ranking(self, lister: Lister, sieve: Sieve, strategy: str = BLEND, ahead: Ranked | None = None) -> Ranking:
         query = lister.query

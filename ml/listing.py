@@ -32,6 +32,17 @@ class Ranking:
     explain: Callable[[Rows], list[str]]
     chances: Callable[[Rows], Floats] = lambda shown: np.full(len(shown), 0.5)  # of being a true complement
 
+    def inserted(self, rows: Rows, places: Rows, reasons: list[str]) -> "Ranking":
+        """Adds other products, each just ahead of the candidate at its place. Place 0 is that of the best."""
+        scores = np.append(np.sort(self.scores)[::-1], self.scores.min(initial=0) - 1).take(places, mode="clip")
+
+        def explain(shown: Rows) -> list[str]:
+            own = shown[shown >= len(rows)] - len(rows)
+            said = iter(self.explain(own) if len(own) else [])
+            return [reasons[at] if at < len(rows) else next(said) for at in shown.tolist()]
+
+        return Ranking(np.append(rows, self.rows), np.append(scores, self.scores), explain)
+
 
 class Origin(Enum):
     PIN = "Picked by the shop"

@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from ml.arrays import Arrays, Floats, Rows, best, by_anchor, nest, unnest
+from ml.arrays import Arrays, Floats, Mask, Rows, best, by_anchor, nest, unnest
 from ml.blend.model import Blend
 from ml.blend.reasons import REASONS
 from ml.listing import Ranking
@@ -40,6 +40,7 @@ class Recommender:
     sources: Mapping[str, Source]
     blend: Blend
     left_out: Mapping[str, str]  # why, for each source that is not here
+    consumable: Mask  # by product: whether shoppers in general buy it again and again
 
     @classmethod
     def load(cls, arrays: Arrays, contents: Mapping[str, Any]) -> Self:
@@ -47,12 +48,14 @@ class Recommender:
         blend = Blend.load(unnest(BLEND, arrays), {name: sources[name] for name in contents["voices"]})
         if contents["features"] != blend.pool.features or contents["reasons"] != _REASONS:
             raise ValueError("The ranker was made with other features or reasons.")
-        return cls(sources, blend, contents["left_out"])
+        consumable = arrays.get("consumable", np.zeros(len(blend.damping), bool))  # An older release has none.
+        return cls(sources, blend, contents["left_out"], consumable)
 
     def save(self) -> tuple[Arrays, dict[str, Any]]:
         """The arrays, and what `load` needs beside them, as JSON."""
         parts: dict[str, Source | Blend] = {**self.sources, BLEND: self.blend}
         arrays = {key: array for name, part in parts.items() for key, array in nest(name, part.save()).items()}
+        arrays["consumable"] = self.consumable
         kinds = {name: kind_of(source) for name, source in self.sources.items()}
         ranker = {"voices": list(self.blend.pool.sources), "features": self.blend.pool.features, "reasons": _REASONS}
         return arrays, {"sources": kinds, **ranker, "left_out": dict(self.left_out)}

@@ -24,6 +24,7 @@ class Query:
     anchors: Rows
     viewed: Rows = field(default_factory=lambda: NO_ROWS)
     bought: Rows = field(default_factory=lambda: NO_ROWS)
+    rebought: Rows = field(default_factory=lambda: NO_ROWS)  # those of `bought` that were in several orders
 
     def __post_init__(self) -> None:
         """As the compiled loops take them."""

@@ -10,6 +10,7 @@ from ml.blend.groupings import fit_traits
 from ml.blend.lessons import gather, pool_of
 from ml.blend.pool import VOICES
 from ml.blend.training import fit_blend
+from ml.consumables import find_consumables
 from ml.crew import ALONE, Crew, part
 from ml.recommender import LOADERS, Recommender, kind_of
 from ml.snapshot import Snapshot, forget_derived
@@ -118,7 +119,7 @@ def train(snapshot: Snapshot, effort: Effort, stage: Stage, crew: Crew = ALONE) 
     final, trained = crew.start("Comparing texts and pictures", fit_content, snapshot)(reading), dict[str, Fitted]()
     content = dict(final.sources)
     final.add(counted(counting))
-    traits = fit_traits(snapshot)
+    traits, consumable = fit_traits(snapshot), find_consumables(snapshot)
     forget_derived(snapshot)
 
     def fit_fold(seen: Snapshot, fold: int, stage: Stage) -> dict[str, Source]:
@@ -149,4 +150,4 @@ def train(snapshot: Snapshot, effort: Effort, stage: Stage, crew: Crew = ALONE) 
     left_out |= {name: UNTRAINED for name in SINGLE if name not in sources | left_out}
     ranker = {"leader": outcome.leader, "lists": outcome.lists, "epochs": [*map(asdict, outcome.training.epochs)]}
     report = {"sources": final.records, "left_out": left_out, "ranker": ranker, "measures": outcome.measures}
-    return Recommender(sources, blend, left_out), report
+    return Recommender(sources, blend, left_out, consumable), report

@@ -15,6 +15,7 @@ SAME_VIEW = timedelta(minutes=1)  # The widget and analytics may each report one
 
 # A period is the time for which the events under one pseudonym belong to the shopper. See `Checkout`.
 # Recent views count back from the shopper's newest event, and not from the clock, so that an old export works.
+# A product was bought again if it is in two numbered orders. Where a line has no number, the two must be a day apart.
 _HISTORIES = f"""
     SELECT found.* FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (shopper, place), LATERAL (
         WITH period AS (
@@ -27,11 +28,11 @@ _HISTORIES = f"""
             ) others
             WHERE own.shopper = wanted.shopper
         ), event AS (
-            SELECT owner, time, product_id, purchase FROM period, LATERAL (
-                (SELECT time, product_id, purchase FROM activity_event
+            SELECT owner, time, product_id, purchase, "order" FROM period, LATERAL (
+                (SELECT time, product_id, purchase, "order" FROM activity_event
                 WHERE shopper = owner AND time > since AND time <= until AND purchase)
                 UNION ALL
-                (SELECT time, product_id, purchase FROM activity_event
+                (SELECT time, product_id, purchase, "order" FROM activity_event
                 WHERE shopper = owner AND time > since AND time <= until AND NOT purchase
                 ORDER BY time DESC, product_id DESC LIMIT {VIEWS})
             ) own
@@ -40,10 +41,15 @@ _HISTORIES = f"""
                 AND time - lag(time) OVER earlier <= interval '{SAME_VIEW.seconds} seconds' AS repeated
             FROM event WHERE NOT purchase AND time >= (SELECT max(time) FROM event) - interval '{VIEW_DAYS} days'
             WINDOW earlier AS (ORDER BY time, product_id)
+        ), bought AS (
+            SELECT product_id, max(time) AS time, min("order") < max("order")
+                OR count("order") < count(*) AND max(time) - min(time) >= interval '1 day' AS again
+            FROM event WHERE purchase GROUP BY product_id
         )
         SELECT
             ARRAY(SELECT product_id FROM view WHERE repeated IS NOT TRUE ORDER BY time DESC, 1 DESC LIMIT {VIEWS}),
-            ARRAY(SELECT product_id FROM event WHERE purchase GROUP BY product_id ORDER BY max(time), product_id)
+            ARRAY(SELECT product_id FROM bought ORDER BY time, product_id),
+            ARRAY(SELECT product_id FROM bought WHERE again ORDER BY time, product_id)
     ) found
     ORDER BY place
 """
@@ -54,7 +60,11 @@ class History(NamedTuple):
     """Product ids, oldest first."""
 
     viewed_ids: list[int]
-    bought_ids: list[int]
+    bought_ids: list[int]  # each once
+    rebought_ids: list[int]  # those that were in several orders
+
+
+NO_HISTORY = History([], [], [])
 
 
 def histories(shopper_names: Iterable[str], *, shopper_key: str | None = None) -> dict[str, History]:
@@ -66,4 +76,4 @@ def histories(shopper_names: Iterable[str], *, shopper_key: str | None = None) -
             cursor.execute(f"PREPARE histories AS {_HISTORIES}")
             _prepared.add(connection.connection)
         cursor.execute("EXECUTE histories(%s::bigint[])", [shoppers])
-        return {name: History(viewed[::-1], bought) for name, (viewed, bought) in zip(names, cursor, strict=True)}
+        return {name: History(viewed[::-1], *bought) for name, (viewed, *bought) in zip(names, cursor, strict=True)}

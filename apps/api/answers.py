@@ -11,7 +11,7 @@ from django.core.handlers.wsgi import get_bytes_from_wsgi
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest
 
-from apps.activity.history import History, histories
+from apps.activity.history import NO_HISTORY, History, histories
 from apps.activity.pseudonyms import pseudonyms
 from apps.api.bulkhead import Busy, blocking_requests
 from apps.api.cards import cards_json
@@ -62,10 +62,8 @@ def question(request: HttpRequest) -> Question:
 
 
 def complements_answer(engine: Engine, asked: Question, *, gate: Gate, site: str) -> dict[str, Any]:
-    viewed_ids, bought_ids = _stored_history(asked.shopper, gate.shopper_key)
-    query = query_for(
-        engine, asked.skus, viewed=asked.viewed, bought=asked.bought, viewed_ids=viewed_ids, bought_ids=bought_ids
-    )
+    stored = _stored_history(asked.shopper, gate.shopper_key)
+    query = query_for(engine, asked.skus, viewed=asked.viewed, bought=asked.bought, stored=stored)
     visitor = pseudonyms(gate.shopper_key).visitor(asked.visitor) if asked.visitor else 0
     serving = splitting.serve(engine, gate.test, placement=asked.placement, visitor=visitor, strategy=asked.strategy)
     items = complements(engine, query, limit=asked.limit, strategy=serving.strategy)
@@ -85,7 +83,7 @@ def _stored_history(shopper: str, shopper_key: str) -> History:
         # A list that is not personal is better than none.
         with suppress(OperationalError, InterfaceError, Busy), blocking_requests.slot():
             return histories([shopper], shopper_key=shopper_key)[shopper]
-    return History([], [])
+    return NO_HISTORY
 
 
 def _answer(engine: Engine, items: Sequence[Item], site: str, request_id: str) -> dict[str, Any]:

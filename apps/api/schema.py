@@ -81,7 +81,11 @@ complements = extend_schema(
     parameters=[
         _skus("sku", "The product. Several are a cart, oldest first.", required=True),
         _skus("viewed", "What the shopper viewed, oldest first. Unknown SKUs are ignored."),
-        _skus("bought", "What the shopper bought, oldest first. These are left out of the answer."),
+        _skus(
+            "bought",
+            "What the shopper bought, oldest first, once for each order. These are left out of the answer, "
+            "except a few that this shopper or shoppers in general buy again and again.",
+        ),
         OpenApiParameter("shopper", description="Adds this shopper's stored history. Needs a secret key."),
         OpenApiParameter("visitor", description="A random id kept by the browser. It picks the arm of an A/B test."),
         OpenApiParameter("placement", enum=list(PLACEMENTS), description="If absent, cart when there are several sku."),

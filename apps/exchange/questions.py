@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from apps.activity.history import History, histories
+from apps.activity.history import NO_HISTORY, histories
 from apps.catalog.shelf import UnknownProduct
 from apps.core.errors import Refused
 from apps.exchange.files import tables_in
@@ -34,12 +34,9 @@ def recommendations(engine: Engine, table: Table, *, strategy: str, limit: int) 
     stored = histories(shopper for _, _, _, shopper, _, _ in asked if shopper)
     queries = []
     for row, _, sku, shopper, viewed, bought in asked:
-        viewed_ids, bought_ids = stored.get(shopper, History([], []))
         history = {"viewed": _skus(engine, viewed), "bought": _skus(engine, bought)}
         try:
-            queries.append(
-                query_for(engine, _skus(engine, sku), **history, viewed_ids=viewed_ids, bought_ids=bought_ids)
-            )
+            queries.append(query_for(engine, _skus(engine, sku), **history, stored=stored.get(shopper, NO_HISTORY)))
         except UnknownProduct as unknown:
             raise Refused(f"{table.name}, row {row}: {unknown}") from unknown
 

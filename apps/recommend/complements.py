@@ -1,9 +1,11 @@
 """Complements for a product or a cart, by SKU."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from apps.activity.history import NO_HISTORY, History
 from apps.core.errors import Refused
 from apps.recommend.engine import Engine
 from ml.arrays import Floats, Rows, as_rows
@@ -18,10 +20,12 @@ def query_for(
     *,
     viewed: Sequence[str] = (),
     bought: Sequence[str] = (),
-    viewed_ids: Sequence[int] = (),
-    bought_ids: Sequence[int] = (),
+    stored: History = NO_HISTORY,
 ) -> Query:
-    """An unknown anchor is refused, and unknown SKUs in a history are dropped. Ids, a stored history, come first."""
+    """An unknown anchor is refused, and unknown SKUs in a history are dropped. The stored history comes first.
+
+    A SKU that `bought` names twice was bought again. One that is also stored was not, as that may be the same order.
+    """
     shelf = engine.shelf
 
     def history(ids: Sequence[int], named: Sequence[str]) -> Rows:
@@ -31,7 +35,10 @@ def query_for(
         return np.concatenate([rows[rows < len(shelf)], shelf.known(named)])
 
     anchors = as_rows(dict.fromkeys(shelf.find(sku) for sku in skus))
-    return Query(anchors, history(viewed_ids, viewed), history(bought_ids, bought))
+    if not (viewed or bought or any(stored)):
+        return Query(anchors)
+    rebought = history(stored.rebought_ids, [sku for sku, times in Counter(bought).items() if times > 1])
+    return Query(anchors, history(stored.viewed_ids, viewed), history(stored.bought_ids, bought), rebought)
 
 
 def require_strategy(engine: Engine, strategy: str) -> None:

@@ -59,9 +59,13 @@ def _events(shelf: Shelf) -> Events:
     # Purchases without an order number are one order when a shopper made them on one day.
     order = pl.col("order").fill_null(pl.struct("shopper", pl.col("seconds") // DAY).hash().reinterpret(signed=True))
     events = events.with_row_index().with_columns(order=pl.when("purchase").then(order))
-    events = _with_catch_all_ids_split(events).with_columns(
-        shopper=_by_first_event("shopper"), order=pl.when("purchase").then(_by_first_event("order")).otherwise(-1)
-    ).sort("shopper", "index")
+    events = (
+        _with_catch_all_ids_split(events)
+        .with_columns(
+            shopper=_by_first_event("shopper"), order=pl.when("purchase").then(_by_first_event("order")).otherwise(-1)
+        )
+        .sort("shopper", "index")
+    )
     return Events(
         time=events["seconds"].to_numpy(),
         shopper=events["shopper"].to_numpy(),

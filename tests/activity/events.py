@@ -28,7 +28,7 @@ def purchase(sku, shopper="ann", **more):
 def history(shopper):
     """The SKUs that serving finds as viewed and as bought."""
     sku = dict(Product.objects.values_list("id", "sku"))
-    return tuple([sku[pk] for pk in ids] for ids in histories([shopper])[shopper])
+    return tuple([sku[pk] for pk in ids] for ids in histories([shopper])[shopper][:2])
 
 
 def sequences():

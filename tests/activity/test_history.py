@@ -22,7 +22,8 @@ def test_an_old_export_still_gives_recent_views_and_every_purchase_oldest_first(
     store("ann", [(0, 1), (395, 3), (400, 2)])
     store("ann", [(1, 9), (2, 8), (399, 9)], purchase=True)
     store("bo", [(5, 7)])
-    assert histories(["bo", "nobody", "ann", "bo"]) == {"ann": ([3, 2], [8, 9]), "bo": ([7], []), "nobody": ([], [])}
+    found = histories(["bo", "nobody", "ann", "bo"])
+    assert found == {"ann": ([3, 2], [8, 9], [9]), "bo": ([7], [], []), "nobody": ([], [], [])}
 
 
 def test_of_many_views_the_last_fifteen_count():

@@ -34,7 +34,7 @@ def test_an_order_that_both_ga4_and_shopify_have_counts_once_as_shopify_has_it(b
         bring(**{name: files[name] for name in names.split()})
 
     found = histories(["ann@example.com", "12.3"])
-    assert (len(found["ann@example.com"].bought_ids), found["12.3"]) == (3, ([], []))
+    assert (len(found["ann@example.com"].bought_ids), found["12.3"]) == (3, ([], [], []))
     assert found["ann@example.com"].viewed_ids == [product("belt").pk]
     log = read_log().filter(product_id=product("belt").pk)
     assert (len(log), log["shopper"].n_unique()) == (2, 1)

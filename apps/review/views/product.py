@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 
 from django.http import HttpResponse
@@ -52,24 +53,28 @@ def _opened(request: Request, product_id: int) -> tuple[Product, Engine, Query, 
     history = {kind: _named(request, kind) for kind in ("viewed", "bought")}
     now = engine()
     viewed, bought = (now.shelf.rows([one.pk for one in products]) for products in history.values())
+    rebought = now.shelf.rows([one.pk for one, times in Counter(history["bought"]).items() if times > 1])
     context = {
         "product": anchor,
         "piece": Piece(anchor, sizes=sizes_of([anchor.pk]).get(anchor.pk, {})),
         "line": line_of(anchor.category),
         "hidden": Hide.objects.filter(anchor=None, product=anchor).first(),
         "history": [
-            (kind, [(one, [other.pk for other in products if other != one]) for one in products])
+            (
+                kind,
+                [(one, [other.pk for other in products[:at] + products[at + 1 :]]) for at, one in enumerate(products)],
+            )
             for kind, products in history.items()
         ],
         "has_history": any(history.values()),
         "curates": request.user.acts_as(Role.MERCHANDISER),
         "has_release": now.release is not None,
     }
-    return anchor, now, Query(now.shelf.rows([anchor.pk]), viewed, bought), context
+    return anchor, now, Query(now.shelf.rows([anchor.pk]), viewed, bought, rebought), context
 
 
 def _named(request: Request, name: str) -> list[Product]:
     given = request.GET.getlist(name)[-VIEWS:]
-    ids = list(dict.fromkeys(int(pk) for pk in given if pk.isdecimal() and len(pk) < 19))
+    ids = [int(pk) for pk in given if pk.isdecimal() and len(pk) < 19]
     found = products_by_id(ids)
     return [found[pk] for pk in ids if pk in found]

@@ -56,6 +56,6 @@ def test_old_events_keep_their_shoppers_join_their_browsers_and_can_all_be_erase
 
     found, erased, gone = json.loads(installation.python(AFTERWARDS))
 
-    assert found == {"bob": [[1], [2]], "same": [[5], [6]]}
+    assert found == {"bob": [[1], [2], []], "same": [[5], [6], []]}
     # Mallory was seen with a browser that called itself bob. Its view goes, and Bob's own events stay.
     assert (erased, gone) == ([2, 2, 3, 1, 1], len(EVENTS))

@@ -15,7 +15,7 @@ from ml.arrays import Codes
 from ml.catalog import Content
 from ml.snapshot import DAY, Events, Links, Memberships, Snapshot
 
-MOST_ORDERS = 200  # An id with more is taken for many people, unless the orders repeat one product.
+MOST_ORDERS = 500  # An id with more is taken for many people, unless the orders repeat one product.
 REPEATING_SHARE = 0.75  # of the orders hold that product
 LINK = {"product": pl.Int64, "addon": pl.Int64, "positive": pl.Boolean}
 

@@ -122,10 +122,10 @@ def test_five_customers_beat_one_who_repeats_and_the_reason_counts_orders(bring)
 
 def test_a_catch_all_id_counts_as_many_shoppers_and_a_subscriber_as_one(bring):
     pairs = [" ".join(pair) for pair in combinations(SKUS[:5], 2)]
-    bring([("till", pair) for pair in pairs * 30] + [("subscriber", "spoon pot")] * 300)
+    bring([("till", pair) for pair in pairs * 60] + [("subscriber", "spoon pot")] * 600)
     snapshot = read_snapshot()[1]
     shoppers = m.together_by_shopper(m.orders(snapshot), m.buyers(snapshot), 10)
-    assert (shoppers[0, 1], shoppers[5, 6]) == (30, 1)
+    assert (shoppers[0, 1], shoppers[5, 6]) == (60, 1)
     assert np.all(np.diff(snapshot.events.shopper) >= 0)
 
 

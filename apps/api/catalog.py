@@ -47,7 +47,7 @@ class ProductSerializer(serializers.Serializer):
         if any("\0" in name for name in attributes):
             raise serializers.ValidationError({"attributes": "Null characters are not allowed in a name."})
         if attrs.get("price") is not None:
-            attrs["price"] = f"{attrs['price']:.2f}"
+            attrs["price"] = f"{attrs['price']:.3f}"
         return attrs | attributes
 
 

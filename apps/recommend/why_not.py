@@ -41,8 +41,10 @@ def why_not(engine: Engine, query: Query, product: int) -> Verdict:
     for rank, item in enumerate(engine.answers.complements(query, DEEPEST), 1):
         if item.row == product:
             return Verdict(rank, block, f"It is number {rank}: {item.reason[0].lower()}{item.reason[1:]}.")
-    if product in query.bought:
+    if product in query.bought and product not in engine.answers.repeat_purchases(query):
         return Verdict(None, block, "This shopper has bought it.")
     if any(product in engine.curation.not_relevant.get(anchor, NO_ROWS) for anchor in query.anchors.tolist()):
         return Verdict(None, block, "Validators settled that it is not relevant here.")
+    if product in query.bought:
+        return Verdict(None, block, "It is bought again and again, but only the few that go best are offered again.")
     return Verdict(None, block, f"No rule stops it, but it ranks below the first {DEEPEST}.")

@@ -22,12 +22,17 @@ class Company:
     groups: Floats  # by node: the groups that hold it
 
     @classmethod
-    def of(cls, snapshot: Snapshot, groups: Codes, products: Rows) -> Self:
+    def of(cls, snapshot: Snapshot, groups: Codes, products: Rows, shoppers: Codes | None = None) -> Self:
+        """With each line's shopper given, all of one shopper's groups count once."""
         nodes = snapshot.catalog.category[products]
         held = m.groups(groups[nodes >= 0], nodes[nodes >= 0], len(snapshot.rules.tree))
         widths = m.sums(held, 1)
-        held = held[(widths > 1) & (widths <= WIDEST)]
-        return cls(m.off_diagonal(held.T @ held), m.sums(held, 0))
+        held = held[telling := (widths > 1) & (widths <= WIDEST)]
+        if shoppers is None:
+            return cls(m.off_diagonal(held.T @ held), m.sums(held, 0))
+        owners = shoppers[nodes >= 0][np.unique(groups[nodes >= 0], return_index=True)[1]][telling]
+        by_owner = m.groups(owners, np.arange(len(owners)), len(owners)) @ held
+        return cls(m.together_by_shopper(held, owners, held.shape[1]), m.sums(by_owner > 0, 0))
 
     @classmethod
     def in_sets(cls, snapshot: Snapshot) -> Self:
@@ -40,6 +45,12 @@ class Company:
     @classmethod
     def in_orders(cls, snapshot: Snapshot) -> Self:
         return cls.of(snapshot, m.purchases(snapshot).order, m.purchases(snapshot).product)
+
+    @classmethod
+    def among_buyers(cls, snapshot: Snapshot) -> Self:
+        """Like `in_orders`, but it counts shoppers, so that one customer cannot make or lift a rule."""
+        lines = m.purchases(snapshot)
+        return cls.of(snapshot, lines.order, lines.product, lines.shopper)
 
     @classmethod
     def in_visits(cls, snapshot: Snapshot) -> Self:

@@ -26,7 +26,7 @@ def learn_rules(snapshot: Snapshot, shelf: Shelf) -> bool:
         return False
     names, ids = shelf.categories["name"].to_list(), shelf.categories["id"].to_list()
     slots, meet = read_slots(snapshot, names), audiences_meet(snapshot.rules)
-    sets, orders = Company.in_sets(snapshot), Company.in_orders(snapshot)
+    sets, orders = Company.in_sets(snapshot), Company.among_buyers(snapshot)
     decided = [pair for pair in CategoryPair.objects.filter(a__in=ids, b__in=ids) if not _is_ours(pair)]
 
     def tree_with(stored: Iterable[CategoryPair], proposed: Iterable[Proposed] = ()) -> Tree:

@@ -14,6 +14,7 @@ ZONED = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
 LOCAL = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d"]
 DAY_AND_MONTH = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})\b"
 SPREADSHEET_DAYS_TO_1970 = 25_569
+EITHER_DAY = "either number could be the day. Write dates year first, as in 2025-10-07."
 
 
 def times(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
@@ -34,6 +35,25 @@ def times(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
     return read.alias(column)
 
 
+def possible_days(texts: pl.Series) -> pl.DataFrame:
+    """Each distinct `text` with its day read in `one` way and the `other`, or with nulls if it names no day.
+
+    The two differ only for a date such as 03/04/25, when no other text shows which number is the day.
+    """
+    frame = texts.drop_nulls().unique().to_frame("text")
+    settled = _is_day_first(frame, "text")
+    one, other = (_days(_turned(frame, "text", way if settled is None else settled)) for way in (True, False))
+    return frame.with_columns(one=one, other=other)
+
+
+def _days(text: pl.Series) -> pl.Series:
+    written = text.str.extract(r"^\d{4}-\d\d?-\d\d?", 0).str.to_date("%Y-%m-%d", strict=False)
+    rest = text.filter(written.is_null())
+    spelled = {name: time for place in range(len(rest)) for name, time in _spelled(rest.slice(place, 1)).items()}
+    moments = _counted(text).fill_null(text.replace_strict(spelled, default=None, return_dtype=TIME))
+    return written.fill_null(moments.dt.convert_time_zone(settings.TIME_ZONE).dt.date())
+
+
 def _read(text: pl.Series, form: str) -> pl.Series:
     read = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
     return read.cast(TIME) if form in ZONED else _in_the_shop(read)
@@ -46,12 +66,29 @@ def _in_the_shop(local: pl.Series) -> pl.Series:
 
 def _year_first(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
     """Which of 03/04 is the day is settled by the column's other dates, and never guessed."""
-    first, second = (pl.col(column).str.extract(DAY_AND_MONTH, group).cast(pl.Int8, strict=False) for group in (1, 2))
-    dotted = pl.col(column).str.contains(r"^\d+\.\d+\.\d")
+    day_first = _is_day_first(frame, column)
+    if day_first is None:
+        first, second = _first_numbers(column)
+        why = pl.format(f"in {{}}, {EITHER_DAY}", quoted(column))
+        report.stop_at(frame, (first != second) & (first <= 12) & (second <= 12), why)
+    return _turned(frame, column, bool(day_first))
+
+
+def _first_numbers(column: str) -> list[pl.Expr]:
+    return [pl.col(column).str.extract(DAY_AND_MONTH, group).cast(pl.Int8, strict=False) for group in (1, 2)]
+
+
+def _is_day_first(frame: pl.DataFrame, column: str) -> bool | None:
+    """None if the column's dates show neither order, or both."""
+    first, second = _first_numbers(column)
+    dotted = pl.col(column).str.contains(r"^\d\d?\.\d+\.\d")
     day_first, month_first = frame.select(a=((first > 12) | dotted).any(), b=(second > 12).any()).row(0)
-    if day_first == month_first:
-        why = "in {}, either number could be the day. Write dates year first, as in 2025-10-07."
-        report.stop_at(frame, (first != second) & (first <= 12) & (second <= 12), pl.format(why, quoted(column)))
+    return None if day_first == month_first else day_first
+
+
+def _turned(frame: pl.DataFrame, column: str, day_first: bool) -> pl.Series:
+    """The column with its dates written year first."""
+    first, second = _first_numbers(column)
     day_first_here = (first > 12) | (pl.lit(day_first) & (second <= 12))
     turned = (
         pl.when(day_first_here)

@@ -3,7 +3,7 @@
 import polars as pl
 from django.utils import timezone
 
-from apps.exchange import limits
+from apps.exchange import limits, times
 from apps.exchange.report import ROW, FileReport, quoted
 
 YES = "1 true t yes y x ✓ in_stock instock available on ja wahr oui vrai sí si verdadero sim"
@@ -11,10 +11,17 @@ NO = "0 false f no n out_of_stock outofstock sold_out unavailable off nein falsc
 NOTHING = ["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", r"\n"]
 _FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
 
-_CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|円)"
+_CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp\.?|KD|BD|DT|円|元|원)"
 _IS_PRICE = pl.col("_amount").is_between(0, limits.PRICE).fill_null(False)
-_WITH_POINT = r"^-?(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?([eE][+-]?\d{1,2})?$"
-_WITH_COMMA = r"^-?(\d*|\d{1,3}(\.\d{3})+)(,\d*)?([eE][+-]?\d{1,2})?$"
+_WITH_POINT = r"^-?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][+-]?\d{1,2})?$"
+_WITH_COMMA = r"^-?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][+-]?\d{1,2})?$"
+
+# What a currency says about an amount such as 2,150 or 2.150. Any other, such as $2.150, can be read in two ways.
+_NO_DECIMALS = r"[¥円₩원₫]|JPY|KRW|VND|CLP|ISK|HUF|Ft|IDR|Rp|[.,]-$"
+_THREE_DECIMALS = "KWD|BHD|OMR|JOD|TND|LYD|KD|BD|DT"
+_COMMA_FOR_THOUSANDS = r"^(US|CA?|AU?|NZ|HK|S|NT|MX)?\$|^€|[£₹₪₱฿元]|Rs|USD|GBP|CAD|AUD|NZD|HKD|SGD|TWD|MXN|INR|CNY"
+_POINT_FOR_THOUSANDS = r"[€₺₽]|^R\$|kr|zł|Kč"
+_COMMA_FOR_DECIMALS = "TND|DT"
 
 
 def blank(column: str) -> pl.Expr:
@@ -61,7 +68,7 @@ def amounts_bought(
 
 
 def _amounts(frame: pl.DataFrame, column: str) -> pl.DataFrame:
-    """Adds `_amount` and `_ambiguous`. The column's other cells settle whether 1,250 is above a thousand."""
+    """Adds `_amount` and `_ambiguous`. Other cells settle whether 1,250 is above a thousand, or else its currency."""
     bare = pl.col(column).str.normalize("NFKC").str.replace_all(rf"^{_CURRENCY}|{_CURRENCY}$|[\s'’]|[.,]-$", "")
     read = frame.with_columns(
         _point=pl.when(bare.str.contains(_WITH_POINT)).then(_number(bare.str.replace_all(",", ""))),
@@ -73,22 +80,52 @@ def _amounts(frame: pl.DataFrame, column: str) -> pl.DataFrame:
     points, commas = (
         read.select((a.is_not_null() & b.is_null()).any()).item() for a, b in [(point, comma), (comma, point)]
     )
-    return read.with_columns(
-        _amount=pl.coalesce(comma, point) if commas else pl.coalesce(point, comma),
-        _ambiguous=((point != comma) & (points == commas)).fill_null(False),
+    amount = pl.coalesce(comma, point) if commas else pl.coalesce(point, comma)
+    if points != commas:
+        return read.with_columns(_amount=amount, _ambiguous=False)
+    in_two_ways = (point != comma).fill_null(False)
+    settled = pl.when(in_two_ways).then(_by_currency(pl.col(column).str.normalize("NFKC"), point, comma))
+    return read.with_columns(_amount=pl.coalesce(settled, amount), _ambiguous=in_two_ways & settled.is_null())
+
+
+def _by_currency(text: pl.Expr, point: pl.Expr, comma: pl.Expr) -> pl.Expr:
+    """Chooses between an amount's readings with a decimal point and a decimal comma. Null if its currency cannot."""
+    has = text.str.contains
+    is_decimal = pl.when(point < comma).then(has(_THREE_DECIMALS)).otherwise(has(_COMMA_FOR_DECIMALS))
+    is_thousands = pl.when(point < comma).then(has(_POINT_FOR_THOUSANDS)).otherwise(has(_COMMA_FOR_THOUSANDS))
+    return (
+        pl.when(is_decimal)
+        .then(pl.min_horizontal(point, comma))
+        .when(is_thousands | has(_NO_DECIMALS))
+        .then(pl.max_horizontal(point, comma))
     )
 
 
 def current_prices(
     frame: pl.DataFrame, regular: str, sale: str, starts: str, ends: str, report: FileReport
 ) -> pl.Series:
-    """The sale price while it holds, else the regular one. A day that is not written year first limits nothing."""
-    first, last = (pl.col(day).str.extract(r"^\d{4}-\d\d-\d\d", 0) for day in (starts, ends))
-    today = timezone.localdate().isoformat()
-    over = frame.select(((first > today) | (last < today)).fill_null(False)).to_series()
+    """The sale price from its first day to its last, and otherwise the regular price."""
     both = pl.concat([frame.select(ROW, price=regular), frame.select(ROW, price=sale)])
     read = prices(both, "price", report)
-    return read.tail(len(frame)).set(over, None).fill_null(read.head(len(frame)))
+    outside = _outside_sale(frame, sale, starts, ends, report)
+    return read.tail(len(frame)).set(outside, None).fill_null(read.head(len(frame)))
+
+
+def _outside_sale(frame: pl.DataFrame, sale: str, starts: str, ends: str, report: FileReport) -> pl.Series:
+    """Whether today is outside each row's sale. An ambiguous date stops the import only if it decides that."""
+    readings = times.possible_days(pl.concat([frame[starts], frame[ends]]))
+    today, has_sale = timezone.localdate(), ~blank(sale)
+
+    def day(column: str, reading: str) -> pl.Expr:
+        return pl.col(column).replace_strict(readings["text"], readings[reading], default=None, return_dtype=pl.Date)
+
+    for column in (starts, ends):
+        why = pl.format("the sale's date {} cannot be read, and is ignored.", quoted(column))
+        report.record(frame.filter(has_sale, ~blank(column), day(column, "one").is_null()), "in doubt", why)
+    one, other = (((day(starts, way) > today) | (day(ends, way) < today)).fill_null(False) for way in ("one", "other"))
+    why = pl.format(f"in the sale from {{}} to {{}}, {times.EITHER_DAY}", quoted(starts), quoted(ends))
+    report.stop_at(frame, has_sale & (one != other), why)
+    return frame.select(one).to_series()
 
 
 def code(column: str) -> pl.Expr:

@@ -1,9 +1,8 @@
-"""Zip files: a workbook, or a folder of tables and pictures."""
+"""Compressed files: gzip, a workbook, or a zip of a folder of tables and pictures."""
 
+import gzip
 import io
-import re
 import zipfile
-from functools import reduce
 from pathlib import Path
 
 from apps.core.errors import Refused
@@ -35,21 +34,22 @@ def unpack(path: Path, into: Path) -> Path:
     return into
 
 
-def check_workbook(name: str, data: bytes) -> None:
-    if data.startswith(MAGIC):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check(name, archive, limits.WORKBOOK_BYTES)
-            for sheet in (member for member in archive.namelist() if member.startswith("xl/worksheets/sheet")):
-                with archive.open(sheet) as xml:
-                    _check_extent(name, xml.read(4096).decode("latin-1"))
+def workbook_size(name: str, data: bytes) -> int:
+    """How many bytes a workbook unpacks to. One past the limits is refused."""
+    if not data.startswith(MAGIC):
+        return len(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        _check(name, archive, limits.WORKBOOK_BYTES)
+        return sum(member.file_size for member in archive.infolist())
 
 
-def _check_extent(name: str, start_of_sheet: str) -> None:
-    """A sheet is read as a full grid, so one stray cell in a far corner would take all memory."""
-    if corner := re.search(r'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', start_of_sheet):
-        columns = reduce(lambda number, letter: number * 26 + ord(letter) - ord("A") + 1, corner[1], 0)
-        if columns * int(corner[2]) > limits.WORKBOOK_CELLS:
-            raise Refused(f"{name} has a sheet that reaches to cell {corner[1]}{corner[2]}. Save its table as CSV.")
+def gunzipped(name: str, data: bytes, most_bytes: int) -> bytes:
+    """Measured before it is kept, so that a file past the limit takes no memory."""
+    size = 0
+    with gzip.open(io.BytesIO(data)) as packed:
+        while part := packed.read(limits.MB):
+            limits.check_size(name, size := size + len(part), most_bytes)
+    return gzip.decompress(data)
 
 
 def _check(name: str, archive: zipfile.ZipFile, most_bytes: int) -> None:

@@ -1,5 +1,7 @@
 """How much an import takes. Each limit is well above what real shops bring, and docs/files.md lists them."""
 
+from apps.core.errors import Refused
+
 MB = 1 << 20
 
 FILE_BYTES = 1024 * MB  # as uploaded or fetched, and again once unpacked
@@ -20,3 +22,8 @@ CATEGORY_BYTES = 2_000
 LIST_LENGTH = 2_500  # of tags, variants or links of one product
 PRICE = 10**11
 QUANTITY = 10**9
+
+
+def check_size(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise Refused(f"{name} holds more than {most // MB:,} MB. Split it into several files.")

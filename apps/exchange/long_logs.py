@@ -42,7 +42,8 @@ def tables_in(path: Path) -> Iterator[tuple[Table, float]]:
             raise Refused(re.sub(rf"(?<=^{where})\d+", _later_by(rows_before), str(fault))) from fault
         if len(piece) > PIECE_BYTES + 2 * limits.CELL_LENGTH:
             raise Refused(f"{path.name}, row {rows_before + table.last_row}: {TOO_LONG}.")
-        yield replace(table, cells=table.cells.with_columns(pl.col(ROW) + rows_before)), share
+        faults = {row + rows_before: why for row, why in table.faults.items()}
+        yield replace(table, cells=table.cells.with_columns(pl.col(ROW) + rows_before), faults=faults), share
         header = header or b"".join(piece[:HEAD_BYTES].splitlines(keepends=True)[: table.header_row])
         rows_before += table.last_row - table.header_row
         if rows_before > limits.LOG_ROWS:
@@ -60,7 +61,7 @@ def _pieces(path: Path, size: int) -> Iterator[tuple[bytes, float]]:
         gzip.GzipFile(fileobj=raw) if raw.peek().startswith(files.GZIP) else nullcontext(raw) as file,
     ):
         while piece := file.read(size):
-            files.check_size(path.name, max(file.tell(), path.stat().st_size), limits.LOG_BYTES)
+            limits.check_size(path.name, max(file.tell(), path.stat().st_size), limits.LOG_BYTES)
             yield piece + _rest_of_row(file, piece.count(b'"')), raw.tell() / max(path.stat().st_size, 1)
 
 

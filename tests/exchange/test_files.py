@@ -163,7 +163,7 @@ def test_a_zip_brings_its_pictures_and_writes_nothing_outside_itself(bring, fold
         (b"\n" * 3_000_000, "holds more than 2 MB"),
         (gzip.compress(b"\n" * 3_000_000), "holds more than 2 MB"),
         (zipped({"products.csv": "\n" * 3_000_000}), "unpacks to more than 2 MB"),
-        (workbook(a={0: ["sku", "title"], 1_000_000: [None] * 16_000 + ["x"]}), "reaches to cell"),
+        (workbook(a={0: ["sku", "title"], 1_000_000: [None] * 16_000 + ["x"]}), "spans more than 40,000,000 cells"),
         ("sku,title," + ",".join(map(str, range(1000))), "more than 1,000 columns"),
         ('sku,title\nA,"' + "x" * 1_000_001 + '"', "row 2: a cell is longer than"),
         ("sku,title\nA," + "x" * 1_000_001, "row 2: a cell is longer than"),

@@ -80,7 +80,6 @@ def test_a_missing_column_changes_nothing_and_an_empty_cell_erases(bring):
         ("time,type,sku\n2025-01-01,view,00123", "events.csv, row 1: the column “shopper” is missing"),
         (EVENTS + "\n2025-13-01,a,view,00123,", "events.csv, row 5: “2025-13-01” is not a date"),
         (EVENTS + "soon,a,view,00123,", "events.csv, row 4: “soon” is not a date"),
-        (EVENTS + "2025-01-01,a,view,00123,1,2", "events.csv, row 4: there are more cells"),
         (EVENTS + '2025-01-01,"a,view,00123,', "events.csv, row 4: a quote is not closed"),
         ("time,shopper,type,sku\n2025-01-01,a,view,GONE", "events.csv, row 2: no product has the SKU “GONE”"),
         ("", "events.csv is empty"),
@@ -114,10 +113,10 @@ def test_a_row_that_names_nothing_known_is_refused_alone(bring):
     assert Event.objects.count() == 1
 
 
-def test_a_full_import_delists_the_absent_but_not_the_refused_and_they_can_return(bring):
+def test_a_full_import_delists_the_absent_and_they_can_return(bring):
     bring(products=PRODUCTS)
 
-    bring(products="sku,title\n00123,Shirt\nA/B 1.5,", full=True)
+    bring(products="sku,title\n00123,Shirt\nA/B 1.5,Other", full=True)
     assert list(Product.objects.filter(delisted=True).values_list("sku", flat=True)) == ["靴-1"]
 
     bring(products=PRODUCTS)

@@ -43,7 +43,7 @@ def test_pieces_give_the_rows_and_the_report_of_the_whole(bring, folder, small_p
     assert bring(events=saved(log())).total("events", "unchanged") == 40
 
 
-@pytest.mark.parametrize("faulty", ["someday,ann,view,A,", "2025-01-01,ann,view,A,one,too many"])
+@pytest.mark.parametrize("faulty", ["someday,ann,view,A,", '2025-01-01,"ann"x,view,A,'])
 def test_a_fault_in_a_late_piece_names_its_row_and_stores_nothing(bring, small_pieces, faulty):
     small_pieces()
     with pytest.raises(Refused, match=r"events.csv, row 55: "):

@@ -1,5 +1,6 @@
 """Fetches the pictures that products have as URLs, a batch at a time."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -20,6 +21,7 @@ from apps.exchange.report import Progress
 from apps.exchange.storing.merging import merge
 
 BATCH = 400  # so that an import waits for one batch at most
+BATCH_SECONDS = 20  # after which a batch ends early, and leaves the rest to the next
 AT_ONCE = 6
 PATIENCE = timedelta(days=7)
 
@@ -38,13 +40,16 @@ def fetch_batch(progress: Progress) -> str:
     wanted = dict(waiting().order_by("id").values_list("id", "image")[:BATCH])
     urls, private = list(set(wanted.values())), Shop.get().private_addresses
     outcomes: dict[str, str | Refused] = {}
-    pool = ThreadPoolExecutor(AT_ONCE)
+    pool, deadline = ThreadPoolExecutor(AT_ONCE), time.monotonic() + BATCH_SECONDS
     try:
         for url, outcome in zip(urls, pool.map(lambda url: _attempt(url, private), urls), strict=True):
             outcomes[url] = outcome
             progress(len(outcomes) / len(urls), "Fetching pictures")
+            if time.monotonic() > deadline:
+                break
     finally:
         pool.shutdown(cancel_futures=True)
+    wanted = {pk: url for pk, url in wanted.items() if url in outcomes}
     got = [(pk, url, name) for pk, url in wanted.items() if isinstance(name := outcomes[url], str)]
     missed = [
         MissedPicture(product_id=pk, url=url, cause=str(fault), tried=timezone.now())

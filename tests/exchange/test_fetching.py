@@ -72,18 +72,18 @@ def test_a_redirect_to_a_private_address_is_not_followed(site, monkeypatch):
 
 
 def test_a_feed_is_imported_when_due_and_delists_a_few_products_but_not_many(site, allowed, bring):
-    bring(products="sku,title\nold,Old")
     many = GOOGLE + "".join(f"{n}\t\tMug {n}\t5.00 EUR\tin stock\n" for n in range(9))
-    site.pages = {"/feed": f"{site.url}/moved", "/moved": many.encode()}
-    bring(feed=many)
+    site.pages = {"/feed": f"{site.url}/moved", "/moved": f"{many}old\t\tOld\t5.00 EUR\tin stock\n".encode()}
     feed = Feed.objects.create(url=f"{site.url}/feed", hours=1, full=True)
     assert (feeds.claim_due(), feeds.claim_due()) == ([feed], [])
+    feeds.import_feed(feed, unwatched)
 
+    site.pages["/moved"] = many.encode()
     feeds.import_feed(feed, unwatched)
     assert list(Product.objects.filter(delisted=True)) == [product("old")]
 
-    site.pages["/moved"] = GOOGLE.replace("30.00", "31.00").encode()
-    with pytest.raises(Refused, match="lacks 9 of 12 products"):
+    site.pages["/moved"] = (GOOGLE.replace("30.00", "31.00") + many.splitlines(keepends=True)[-1]).encode()
+    with pytest.raises(Refused, match="lacks 8 of 12 products"):
         feeds.import_feed(feed, unwatched)
     assert (Product.objects.filter(delisted=True).count(), product("bag").price) == (1, 30)
     Feed.objects.update(tried=timezone.now() - timedelta(hours=1))

@@ -47,7 +47,7 @@ class ProductSerializer(serializers.Serializer):
         if any("\0" in name for name in attributes):
             raise serializers.ValidationError({"attributes": "Null characters are not allowed in a name."})
         if attrs.get("price") is not None:
-            attrs["price"] = f"{attrs['price']:.3f}"
+            attrs["price"] = f"{attrs['price']:.4f}"  # With three decimals it could also be read as thousands.
         return attrs | attributes
 
 

@@ -17,6 +17,7 @@ NOT_TABLES = {
     "a web page": r"(?i)<(!doctype html|html|head|body)\b",
 }
 ENOUGH_WORDS = 12  # distinct ones with bytes outside ASCII, to tell one Latin alphabet from another
+UNLIKELY_WESTERN = "[a-zó][³¹¿¾ýþð][a-zó]"  # Polish, Czech and Turkish letters become these in Windows-1252.
 SAMPLE_LINES = 5_000
 SAVE_AGAIN = "Save it as UTF-8 (in Excel, “CSV UTF-8”) or as a workbook."
 
@@ -52,5 +53,6 @@ def _likely_encoding(data: bytes) -> str:
     as_utf8 = sample.decode(errors="replace")
     if len(re.findall(r"[^\x00-\x7f]", as_utf8)) > 4 * as_utf8.count("\ufffd"):
         return "UTF-8 with damaged characters"
-    likely = chardetng_py.detect(sample + b" ", tld=b"fr" if len(words) < ENOUGH_WORDS else None)
+    expect_western = len(words) < ENOUGH_WORDS and not re.search(UNLIKELY_WESTERN, sample.decode(WESTERN, "replace"))
+    likely = chardetng_py.detect(sample + b" ", tld=b"fr" if expect_western else None)
     return WESTERN if sample.decode(likely, "replace") == sample.decode(WESTERN, "replace") else likely

@@ -20,6 +20,9 @@ class Batch:
     variants: pl.DataFrame | None = None
     # Columns of `products` that the file has no word on: they fill a blank, and replace nothing.
     guesses: frozenset[str] = frozenset()
+    # sku [price, in_stock]: new values for known products or variants, of which a null changes nothing. With `handle`
+    # and `options` (the values, with " / " between them), the row is about that variant of that product.
+    stock: pl.DataFrame | None = None
     listings: pl.DataFrame | None = None  # see `listings`
     platform: str = ""
     headers: dict[str, str] = field(default_factory=dict)  # the platform's own, to write back
@@ -67,3 +70,8 @@ class Format:
 
     def found(self, keys: Collection[str]) -> set[str]:
         return {*keys, *self.renames(keys).values()} & set(self.columns)
+
+    def fits(self, keys: Collection[str]) -> bool:
+        """Whether a file with these keys has the needed columns, and one of the marks if there are any."""
+        found = self.found(keys)
+        return found >= set(self.needs) and (not self.marks or not found.isdisjoint(self.marks))

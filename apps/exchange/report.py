@@ -1,8 +1,9 @@
 """What an import did with each file and row, and the two ways in which a fault is dealt with."""
 
 import codecs
+import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -14,6 +15,8 @@ from apps.exchange.writing import as_csv, guarded
 
 ROW = "_row"  # in every frame of an import: the row's number as a spreadsheet shows it
 OUTCOME = pl.Schema({"row": pl.Int64, "outcome": pl.String, "detail": pl.String})
+CHANGE = pl.Schema({"row": pl.Int64, "sku": pl.String, "field": pl.String, "old": pl.String, "new": pl.String})
+READ, ATTRIBUTE, UNUSED = "read", "kept as an attribute", "not used"  # what becomes of a column
 EXAMPLES = 5
 REFUSAL_COLUMNS = ["refused_row", "refused_because"]
 MUCH = 0.2  # of the catalog
@@ -32,9 +35,11 @@ class FileReport:
     rows: int = 0
     counts: dict[str, Counter[str]] = field(default_factory=dict)  # such as {"products": {"added": 3}}
     notes: list[str] = field(default_factory=list)
-    cells: pl.DataFrame = field(default_factory=pl.DataFrame)  # ROW and the file's columns, but none about a person
+    uses: list[tuple[str, str]] = field(default_factory=list)  # each header, and how its column is used
+    cells: pl.DataFrame = field(default_factory=pl.DataFrame)  # see `refused_rows.keep`
     headers: list[str] = field(default_factory=list)
     _outcomes: list[pl.DataFrame] = field(default_factory=list)
+    _changes: list[pl.DataFrame] = field(default_factory=list)
 
     def count(self, things: str, **outcomes: int) -> None:
         self.counts.setdefault(things, Counter()).update(outcomes)
@@ -43,6 +48,10 @@ class FileReport:
         if len(rows):
             noted = rows.select(row=ROW, outcome=pl.lit(outcome), detail=detail)
             self._outcomes.append(noted.cast(OUTCOME))
+
+    def record_changes(self, changes: pl.DataFrame) -> None:
+        """The frame has ROW, sku, field, old and new."""
+        self._changes.append(changes.rename({ROW: "row"}).select(CHANGE.names()).cast(CHANGE).fill_null(""))
 
     def refuse(self, frame: pl.DataFrame, where: pl.Expr, why: pl.Expr | str) -> pl.DataFrame:
         """The frame without these rows. The rest of the file still comes in."""
@@ -77,15 +86,32 @@ class FileReport:
         return pl.concat([OUTCOME.to_frame(), *self._outcomes]).sort("row", maintain_order=True)
 
     @property
+    def changes(self) -> pl.DataFrame:
+        """Each value that changed in a product that was there, or in one of its variants."""
+        return pl.concat([CHANGE.to_frame(), *self._changes]).sort(CHANGE.names())
+
+    @property
+    def columns_by_use(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {READ: [], ATTRIBUTE: [], UNUSED: []}
+        for header, use in self.uses:
+            if use in groups:
+                groups[use].append(header)
+            else:
+                groups[READ].append(header + use.removeprefix(READ))
+        return {use: headers for use, headers in groups.items() if headers}
+
+    @property
     def refused(self) -> pl.DataFrame:
         return self.outcomes.filter(outcome="refused")
 
     def refused_as_csv(self) -> bytes:
-        """The refused rows, each with its cause, to be mended and imported."""
+        """The refused rows, each with its cause, to be mended and imported. Rows that belong with them have none."""
         causes = self.refused.select(pl.col("row").alias(ROW), _why="detail")
-        rows = (
-            causes.join(self.cells.unique(ROW, keep="first"), on=ROW, maintain_order="left").cast(pl.String).iter_rows()
-        )
+        causes = causes.group_by(ROW).agg(pl.col("_why").unique(maintain_order=True).str.join(" "))
+        cells = self.cells if len(self.cells) else causes.select(ROW)
+        table = cells.join(causes, on=ROW, how="left", maintain_order="left")
+        number = pl.when(pl.col("_why").is_not_null()).then(ROW)
+        rows = table.select(number, "_why", pl.exclude(ROW, "_why")).cast(pl.String).fill_null("").iter_rows()
         return codecs.BOM_UTF8 + as_csv(
             [list(map(guarded, row)) for row in chain([REFUSAL_COLUMNS + self.headers], rows)]
         )
@@ -95,8 +121,9 @@ class FileReport:
         for things, counts in self.counts.items():
             if counts.total():
                 yield f"  {things}: " + ", ".join(f"{n:,} {outcome}" for outcome, n in counts.items() if n)
+        yield from (f"  columns {use}: {', '.join(headers)}" for use, headers in self.columns_by_use.items())
         yield from (f"  {note}" for note in self.notes)
-        for outcome in ("refused", "in doubt"):
+        for outcome in ("refused", "in doubt", "renamed"):
             rows = self.outcomes.filter(outcome=outcome).select("row", "detail")
             if len(rows):
                 yield f"  rows {outcome}: {rows['row'].n_unique():,}"
@@ -104,8 +131,24 @@ class FileReport:
 
 
 @dataclass
+class TableSummary:
+    """What the matching screen needs to know about a file or sheet. One that could not be read has only its name."""
+
+    name: str
+    headers: dict[str, str] = field(default_factory=dict)
+    samples: dict[str, list[str]] = field(default_factory=dict)
+    format: str = ""  # the name of the one that it was read as
+    columns: dict[str, str] = field(default_factory=dict)  # these three are as in a Match
+    constants: dict[str, str] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Report:
     dry_run: bool
+    skip: Collection[str] = ()  # the names of the files and sheets to leave out
+    skipped: list[str] = field(default_factory=list)  # those of them that were met
+    tables: list[TableSummary] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
     listed: int = 0  # products that were listed before the import
@@ -120,6 +163,7 @@ class Report:
     @property
     def summary(self) -> str:
         counted = [(things, outcome) for things in ("products", "events") for outcome in ("added", "changed")]
+        counted.insert(2, ("products", "renamed"))
         parts = [f"{things} {outcome}: {n:,}" for things, outcome in counted if (n := self.total(things, outcome))]
         if refused := sum(file.refused["row"].n_unique() for file in self.files):
             parts.append(f"rows refused: {refused:,}")
@@ -131,13 +175,40 @@ class Report:
         return sum(file.counts.get(things, Counter())[outcome] for file in self.files)
 
     def as_csv(self) -> bytes:
-        rows = ((file.name, *row) for file in self.files for row in file.outcomes.cast(pl.String).iter_rows())
-        return as_csv([["file", *OUTCOME], *(list(map(guarded, row)) for row in rows)])
+        """Every row's outcome, every changed value, and how each column, sheet and file was used."""
+        parts = [pl.DataFrame(schema={"file": pl.String, **OUTCOME, **CHANGE}).drop("sku")]
+        for file in self.files:
+            values = file.changes.rename({"sku": "detail"}).with_columns(outcome=pl.lit("new value"))
+            rows = pl.concat([file.outcomes, values], how="diagonal").sort("row", maintain_order=True)
+            uses = pl.DataFrame(file.uses, {"field": pl.String, "detail": pl.String}, orient="row")
+            uses = uses.with_columns(outcome=pl.lit("column"))
+            parts += [part.with_columns(file=pl.lit(file.name)) for part in (rows, uses)]
+        for outcome, names in (("passed over", self.passed_over), ("skipped", self.skipped)):
+            parts.append(pl.Series("file", names, pl.String).to_frame().with_columns(outcome=pl.lit(outcome)))
+        table = pl.concat(parts, how="diagonal").cast(pl.String).fill_null("")
+        return as_csv(chain([table.columns], (list(map(guarded, row)) for row in table.iter_rows())))
+
+    def fingerprint(self, *, delisting: bool) -> str:
+        """A hash of what the import does, which is the same for a dry run.
+
+        The counts of events are left out, since the storefront may report the same orders at any moment.
+        """
+        digest = hashlib.sha256(repr(sorted(self.absent) if delisting else []).encode())
+        for file in self.files:
+            counts = sorted((things, sorted((+counts).items())) for things, counts in file.counts.items() if +counts)
+            digest.update(repr([file.name, file.uses, [each for each in counts if each[0] != "events"]]).encode())
+            for frame in (file.outcomes.sort(OUTCOME.names()), file.changes):
+                digest.update(frame.write_csv().encode())
+        return digest.hexdigest()
 
     def __str__(self) -> str:
         lines = [line for file in self.files for line in file.lines()]
         if self.passed_over:
-            lines.append(f"Passed over: {_some(self.passed_over)}")
+            tables = [table.name for table in self.tables if table.name in self.passed_over]
+            others = [name for name in self.passed_over if name not in tables]
+            lines.append(f"Passed over: {', '.join(filter(None, [*tables, _some(others)]))}")
+        if self.skipped:
+            lines.append(f"Skipped: {', '.join(self.skipped)}")
         if self.absent:
             fate = "Delisted, as" if self.delisted else "Still listed (--full delists them), though"
             lines.append(f"{fate} absent from these files: {_some(self.absent)}")

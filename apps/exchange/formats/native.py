@@ -5,7 +5,7 @@ import polars as pl
 from apps.exchange import audience, values
 from apps.exchange.batch import Batch, Format
 from apps.exchange.formats.events import EVENTS
-from apps.exchange.report import REFUSAL_COLUMNS, ROW, FileReport, quoted
+from apps.exchange.report import ROW, FileReport, quoted
 from apps.exchange.tables import Table
 
 PRODUCT_TEXTS = ("title", "category", "description", "brand", "color", "image", "url", "style")
@@ -24,9 +24,11 @@ def read_products(table: Table, report: FileReport) -> Batch:
         columns["price"] = values.prices(cells, "price", report)
     if "in_stock" in table:
         columns["stock_share"] = values.flags(cells, "in_stock", report, default=True).cast(pl.Float64)
+    if "shown_in_shop" in table:
+        columns["published"] = values.flags(cells, "shown_in_shop", report, default=True)
     if "tags" in table:
         columns["tags"] = values.items(pl.col("tags"))
-    if others := [name for name in table.headers if name not in (*PRODUCTS.columns, *REFUSAL_COLUMNS)]:
+    if others := [name for name in table.headers if name not in PRODUCTS.columns]:
         named = (pl.col(name).replace("", None).alias(table.headers[name]) for name in others)
         columns["attributes"] = pl.struct(named).struct.json_encode()
     variants = None
@@ -34,6 +36,16 @@ def read_products(table: Table, report: FileReport) -> Batch:
         lists = cells.select(ROW, product="sku", sku=values.items(pl.col("variants")))
         variants = lists.explode("sku").drop_nulls("sku").with_columns(SKU)
     return Batch(products=cells.select(ROW, "sku", **columns), variants=variants)
+
+
+def read_stock(table: Table, report: FileReport) -> Batch:
+    columns: dict[str, pl.Expr | pl.Series] = {}
+    if "price" in table:
+        columns["price"] = values.prices(table.cells, "price", report)
+    if "in_stock" in table:
+        in_stock = values.flags(table.cells, "in_stock", report, default=True)
+        columns["in_stock"] = pl.when(~values.blank("in_stock")).then(in_stock)
+    return Batch(stock=table.cells.select(ROW, SKU, **columns))
 
 
 def read_collections(table: Table, report: FileReport) -> Batch:
@@ -60,10 +72,12 @@ PRODUCTS = Format(
     "products",
     "products",
     ("sku", "title"),
-    (*PRODUCT_TEXTS[1:], "gender", "age_group", "price", "in_stock", "variants", "tags"),
+    (*PRODUCT_TEXTS[1:], "gender", "age_group", "price", "in_stock", "shown_in_shop", "variants", "tags"),
     read_products,
     {"colour": "color", "agegroup": "age_group", "instock": "in_stock"},
 )
+# A table is taken for this only when no other format fits, so it is not among FORMATS.
+STOCK = Format("stock", "prices and stock", ("sku",), ("price", "in_stock"), read_stock, {"instock": "in_stock"})
 COLLECTIONS = Format("collections", "collections", ("collection", "sku"), ("supplier",), read_collections)
 ADDONS = Format(
     "addons",
@@ -74,4 +88,5 @@ ADDONS = Format(
     {"add_on_sku": "addon_sku", "addonsku": "addon_sku"},
 )
 PAIRS = Format("pairs", "category pairs", ("category_a", "category_b"), ("rule", "reason", "attribute"), read_pairs)
+LINKS = (COLLECTIONS, ADDONS)
 FORMATS = (PRODUCTS, COLLECTIONS, ADDONS, EVENTS, PAIRS)

@@ -9,6 +9,7 @@ from apps.exchange import limits
 from apps.exchange.batch import Batch
 from apps.exchange.report import ROW, FileReport, quoted
 from apps.exchange.storing.categories import Categories, with_tidy_paths
+from apps.exchange.storing.differences import record_changed_products
 from apps.exchange.storing.merging import array, merge
 from apps.exchange.storing.variants import pass_stock_to_variants, store_variants
 
@@ -23,12 +24,6 @@ UPDATES = {
     "picture": "CASE WHEN new.picture = '' AND new.image = old.image THEN old.picture ELSE new.picture END",
 }
 INSERTS = {"attributes": "jsonb_strip_nulls(new.attributes)"}
-SHOWN_AS = {
-    "category_id": "category",
-    "stock_share": "stock",
-    "delisted": "listed again",
-    "gender_doubt": "gender doubt",
-}
 
 
 def store_products(products: pl.DataFrame, batch: Batch, report: FileReport) -> list[int]:
@@ -42,14 +37,14 @@ def store_products(products: pl.DataFrame, batch: Batch, report: FileReport) -> 
         products = products.with_columns(tags=array(pl.col("tags")))
     if "title" in products:  # A price list may still name what the shop has given up.
         products = products.with_columns(delisted=False)
-    merged = merge(Product, products, ["sku"], UPDATES | _filling(batch.guesses), INSERTS)
+    merged = merge(Product, products, ["sku"], UPDATES | _filling(batch.guesses), INSERTS, describe=[ROW, "sku"])
     stored = products.select(ROW, "sku").join(_stored(products["sku"]), on="sku", maintain_order="left")
     report.count("products", **merged.counts)
     report.record(merged.added, "added", pl.col("sku"))
-    columns = pl.col("columns").str.split(" ").list.eval(pl.element().replace(SHOWN_AS)).list.join(", ")
-    report.record(merged.changed, "changed", pl.format("{}: {}", "sku", columns))
+    record_changed_products(merged.differences, report)
     if variants is not None:
-        store_variants(variants, stored, report, recount="stock_share" not in products)
+        new = pl.col("sku").is_in(merged.added["sku"].implode())
+        store_variants(variants, stored.with_columns(new=new), report, recount="stock_share" not in products)
     if "stock_share" in products and (variants is None or "in_stock" not in variants):
         pass_stock_to_variants(stored)
     return stored.join(merged.changed, on="sku", how="semi")["id"].to_list()

@@ -1,7 +1,7 @@
 """One import: read every file, then store them all or none."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import polars as pl
@@ -22,17 +22,31 @@ from apps.exchange.storing.listings import store_listings
 from apps.exchange.storing.products import store_products
 from apps.exchange.storing.renaming import follow_renames
 from apps.exchange.storing.skus import Skus
+from apps.exchange.storing.stock import store_stock
 
 
 def import_files(
-    paths: Iterable[Path], *, dry_run: bool = False, full: bool = False, progress: Progress = unwatched
+    paths: Iterable[Path],
+    *,
+    dry_run: bool = False,
+    full: bool = False,
+    skip: Collection[str] = (),
+    progress: Progress = unwatched,
 ) -> Report:
     """Raises Refused, with nothing stored, at a fault that is not one row's alone."""
-    report = Report(dry_run)
+    return run_import(paths, Report(dry_run, skip), full=full, progress=progress)
+
+
+def run_import(paths: Iterable[Path], report: Report, *, full: bool, progress: Progress) -> Report:
+    """Fills in the caller's report, so that it shows which tables were met even if the import is refused."""
     with tempfile.TemporaryDirectory() as scratch, transaction.atomic():
         sources: list[Source] = []
         for place, path in enumerate(paths):
             sources += sources_in(Path(path), Path(scratch, str(place)), report, progress)
+        if unknown := set(report.skip) - set(report.skipped):
+            raise Refused(f"There is no file or sheet called “{min(unknown)}” to skip.")
+        if not sources and report.skipped:
+            raise Refused("There is nothing left to import, as everything is skipped or passed over.")
         if not sources:
             raise Refused("There is no file to import there: GoesWith reads CSV files, spreadsheets and product feeds.")
         # Products come first, and the shop's own export of orders has the last word.
@@ -41,7 +55,7 @@ def import_files(
         if any(source.batch.events is None and not source.long_log for source in sources):
             hold_until_commit(Lock.CATALOG)
         changed = _store(sources, report, progress, full=full)
-        if dry_run:
+        if report.dry_run:
             transaction.set_rollback(True)
         else:
             announce_changes(report, changed)
@@ -94,8 +108,11 @@ def _store(sources: list[Source], report: Report, progress: Progress, *, full: b
         if source.long_log:
             pieces = events_in(source.long_log, source.report, lambda share: storing(share / 2))
             store_long_log(pieces, skus, source.report, lambda share: storing((1 + share) / 2))
+        if source.batch.stock is not None:
+            changed += store_stock(source.batch.stock, source.report)
         _store_the_rest(source.batch, skus, source.report)
         source.report.stop_if_all_refused()
+        source.keep_refused_rows()
     return changed
 
 

@@ -16,6 +16,10 @@ def put(name: str, content: "bytes | File[Any]") -> None:
     storage.save(name, ContentFile(content) if isinstance(content, bytes) else content)
 
 
+def exists(name: str) -> bool:
+    return storages["exchange"].exists(name)
+
+
 def opened(name: str) -> "File[Any]":
     try:
         return storages["exchange"].open(name)

@@ -1,13 +1,12 @@
 """Files dropped on the import screen: kept, previewed, imported, and then deleted."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -15,18 +14,16 @@ from django.utils import timezone
 
 from apps.core.errors import Conflict, Refused
 from apps.core.models import User
-from apps.exchange import limits, stash
-from apps.exchange.importing import import_files
-from apps.exchange.models import Upload
+from apps.exchange import feeds, limits, outcomes, stash
+from apps.exchange.importing import run_import
+from apps.exchange.models import Feed, Upload
 from apps.exchange.pictures import SUFFIXES
 from apps.exchange.recognition import UnknownColumns
 from apps.exchange.report import Progress, Report
-from apps.exchange.writing import as_csv, guarded
 from apps.jobs.models import Job
 from apps.jobs.queue import cancel, enqueue
 
 KEPT = timedelta(days=1)
-SHOWN = 20  # rows of each outcome
 
 
 @transaction.atomic
@@ -39,7 +36,7 @@ def receive(files: Sequence[UploadedFile], author: User) -> Upload:
     upload = Upload.objects.create(names=names, author=author)
     try:
         for place, file in enumerate(files):
-            stash.put(f"uploads/{upload.pk}/files/{place}", file)
+            stash.put(_file(upload, place), file)
         ask_for_preview(upload, author)
     except Exception:
         stash.remove(f"uploads/{upload.pk}")  # Without their row, nothing would ever discard them.
@@ -53,54 +50,70 @@ def ask_for_preview(upload: Upload, author: User) -> None:
 
 
 @transaction.atomic
-def confirm(upload_id: int, author: User, *, delist: bool, sure: bool, pictures: bool) -> None:
+def receive_feed(feed: Feed, author: User) -> Upload:
+    """The preview's job downloads the feed. A match that is made for this upload then holds for the feed too."""
+    upload = Upload.objects.create(names=["The feed"], feed=feed, author=author)
+    ask_for_preview(upload, author)
+    return upload
+
+
+@transaction.atomic
+def read_again(upload_id: int, author: User, *, skip: str = "", include: str = "") -> None:
+    """Asks for a new preview, perhaps without the file or sheet that is named, or with it again."""
     upload = Upload.objects.select_for_update().get(pk=upload_id)
-    seen = outcome(upload)
+    if upload.job and upload.job.is_open:
+        raise Refused("These files are being read already.")
+    if upload.confirmed and outcomes.of(upload):
+        raise Conflict("These files have been imported.")
+    upload.skipped = sorted({*upload.skipped, skip} - {include, ""})
+    ask_for_preview(upload, author)
+
+
+@transaction.atomic
+def confirm(upload_id: int, author: User, *, shown: str | None, delist: bool, sure: bool, pictures: bool) -> None:
+    """`shown` is the fingerprint of the preview on the admin's page, which may be older than the latest."""
+    upload = Upload.objects.select_for_update().get(pk=upload_id)
+    seen = outcomes.of(upload)
     if upload.confirmed or "files" not in seen:
         raise Conflict("These files are not waiting to be imported.")
+    if shown and shown != seen.get("fingerprint_if_delisting"):
+        raise Conflict("There is a newer preview of these files. Look at it before you import them.")
+    delist = delist and bool(seen["absent"])
     if delist and seen["much_is_absent"] and not sure:
         raise Refused(f"That would delist {seen['absent']:,} of {seen['listed']:,} products. Say whether you are sure.")
-    most = seen["absent"] if delist else 0
-    upload.job = enqueue("import-upload", author=author, upload=upload.pk, delist=most, pictures=pictures)
+    agreed = seen.get("fingerprint_if_delisting" if delist else "fingerprint", "")
+    upload.job = enqueue(
+        "import-upload", author=author, upload=upload.pk, delist=delist, pictures=pictures, agreed=agreed
+    )
     upload.confirmed = True
     upload.save()
 
 
 def preview(upload: Upload, progress: Progress) -> None:
+    if upload.feed and not stash.exists(_file(upload, 0)):
+        stash.put(_file(upload, 0), feeds.download(upload.feed, progress))
     try:
-        with _on_disk(upload) as paths:
-            _keep(upload, import_files(paths, dry_run=True, progress=progress))
+        outcomes.keep(upload, _import(upload, progress, dry_run=True, full=False))
     except UnknownColumns as fault:
-        table = fault.table
-        samples = {
-            key: table.cells[key].head(200).unique(maintain_order=True).head(3).to_list() for key in table.headers
-        }
-        unmatched = {"name": table.name, "message": str(fault), "headers": table.headers, "samples": samples}
-        stash.put(f"uploads/{upload.pk}/outcome", json.dumps({"unmatched": unmatched}).encode())
+        outcomes.keep_unmatched(upload, fault)
 
 
-def carry_out(upload: Upload, progress: Progress, *, delist: int) -> Report:
-    """`delist` is how many absent products the admin agreed to delist. Call it in the job's transaction."""
-    with _on_disk(upload) as paths:
-        report = import_files(paths, full=bool(delist), progress=progress)
-    if delist and len(report.absent) > delist:
-        raise Conflict("The catalog has changed since the preview, and more products would be delisted. Preview again.")
-    _keep(upload, report)
+def carry_out(upload: Upload, progress: Progress, *, delist: bool, agreed: str) -> Report | None:
+    """Imports the files if that does what the preview with the fingerprint `agreed` showed.
+
+    Otherwise it stores nothing, keeps a new preview, and returns None. Call it in the job's transaction.
+    """
+    with transaction.atomic():
+        report = _import(upload, progress, dry_run=False, full=delist)
+        outdated = report.fingerprint(delisting=delist) != agreed
+        transaction.set_rollback(outdated)
+    if outdated:
+        Upload.objects.filter(pk=upload.pk).update(confirmed=False)
+        outcomes.keep(upload, replace(report, delisted=False), outdated=True)
+        return None
+    outcomes.keep(upload, report)
     transaction.on_commit(lambda: stash.remove(f"uploads/{upload.pk}/files"))
     return report
-
-
-def outcome(upload: Upload) -> dict[str, Any]:
-    """What the screen shows once the upload's job is done."""
-    return stash.read_json(f"uploads/{upload.pk}/outcome") if upload.job and upload.job.state == Job.State.DONE else {}
-
-
-def refused_rows(upload: Upload, place: int) -> str:
-    return f"uploads/{upload.pk}/refused/{place}"
-
-
-def absent_products(upload: Upload) -> str:
-    return f"uploads/{upload.pk}/absent"
 
 
 def discard(upload: Upload) -> None:
@@ -126,39 +139,22 @@ def _on_disk(upload: Upload) -> Iterator[list[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in upload.names]
         for place, path in enumerate(paths):
-            with stash.opened(f"uploads/{upload.pk}/files/{place}") as kept, path.open("wb") as copy:
+            with stash.opened(_file(upload, place)) as kept, path.open("wb") as copy:
                 shutil.copyfileobj(kept, copy)
         yield [path for path in paths if path.suffix.lower() not in SUFFIXES]
 
 
-def _keep(upload: Upload, report: Report) -> None:
-    files = []
-    for place, file in enumerate(report.files):
-        rows = {
-            name: {"total": len(some), "first": some.head(SHOWN).to_dicts()}
-            for (name,), some in file.outcomes.partition_by("outcome", as_dict=True).items()
-        }
-        if "refused" in rows:
-            stash.put(refused_rows(upload, place), file.refused_as_csv())
-        counts = {things: dict(counts) for things, counts in file.counts.items() if counts.total()}
-        files.append(
-            {
-                "name": file.name,
-                "format": file.format,
-                "size": file.rows,
-                "counts": counts,
-                "rows": rows,
-                "notes": file.notes,
-            }
-        )
-    summary = {
-        "files": files,
-        "listed": report.listed,
-        "absent": len(report.absent),
-        "first_absent": report.absent[:SHOWN],
-        "much_is_absent": report.much_is_absent,
-        "delisted": report.delisted,
-        "has_picture_urls": report.has_picture_urls,
-    }
-    stash.put(f"uploads/{upload.pk}/outcome", json.dumps(summary).encode())
-    stash.put(absent_products(upload), as_csv([["sku"], *([guarded(sku)] for sku in report.absent)]))
+def _file(upload: Upload, place: int) -> str:
+    return f"uploads/{upload.pk}/files/{place}"
+
+
+def _import(upload: Upload, progress: Progress, *, dry_run: bool, full: bool) -> Report:
+    report = Report(dry_run, skip=upload.skipped)
+    try:
+        with _on_disk(upload) as paths:
+            run_import(paths, report, full=full, progress=progress)
+    except Refused:
+        outcomes.keep_tables(upload, report.tables)
+        raise
+    outcomes.keep_tables(upload, report.tables)
+    return report

@@ -58,7 +58,7 @@ def test_an_admin_drops_files_sees_what_would_change_and_imports_them(visit, fol
     assert not Product.objects.exists()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the refused rows").click()
-    assert [row["refused_row"] for row in rows_of(download.value.path().read_bytes())] == ["7"]
+    assert [row["refused_row"] for row in rows_of(download.value.path().read_bytes())] == ["7", ""]
 
     page.get_by_role("button", name="Import and refresh").click()
     page.get_by_text("Waiting for the worker").wait_for()

@@ -51,6 +51,7 @@ ACCESS = [
         """
         people person keys revoke-key settings erase-shopper status widget
         import receive-upload upload decide-upload refused-rows absent-products change-feed forget-match fetch-pictures
+        match-columns upload-changes
         """,
     ),
 ]

@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from apps.core.models import User
+from apps.exchange.models.feeds import Feed
 from apps.jobs.models import Job
 
 
@@ -13,6 +14,7 @@ class ColumnMatch(models.Model):
     format = models.TextField()
     columns = models.JSONField()  # the format's column: the table's
     constants = models.JSONField(default=dict)  # the format's column: what every row has
+    left_out = ArrayField(models.TextField(), db_default=[], default=list)  # the table's columns that are not read
 
     def __str__(self) -> str:
         return ", ".join(self.headers)
@@ -26,6 +28,8 @@ class Upload(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # its preview, then its import
     confirmed = models.BooleanField(default=False)
+    skipped = ArrayField(models.TextField(), db_default=[], default=list)  # the names of files and sheets
+    feed = models.ForeignKey(Feed, models.SET_NULL, null=True, related_name="+")  # whose content is its one file
 
     def __str__(self) -> str:
         return ", ".join(self.names)

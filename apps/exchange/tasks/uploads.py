@@ -18,13 +18,16 @@ def preview_upload(progress: Progress, upload: int) -> Result:
 
 
 @job("import-upload", title="Import")
-def import_upload(progress: Progress, upload: int, delist: int, pictures: bool) -> Result:
+def import_upload(progress: Progress, upload: int, delist: bool, pictures: bool, agreed: str = "") -> Result:
     with transaction.atomic():
-        report = uploads.carry_out(_upload(upload), progress, delist=delist)
+        report = uploads.carry_out(_upload(upload), progress, delist=delist, agreed=agreed)
+        url = reverse("upload", args=[upload])
+        if report is None:
+            return progress.confirm({"summary": "Nothing was imported, as the preview was out of date", "url": url})
         if pictures:
             enqueue("fetch-pictures")
         enqueue("refresh", author=progress.job.author)
-        return progress.confirm({"summary": report.summary, "url": reverse("upload", args=[upload])})
+        return progress.confirm({"summary": report.summary, "url": url})
 
 
 def _upload(pk: int) -> Upload:

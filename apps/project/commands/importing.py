@@ -11,8 +11,16 @@ from apps.project.startup import open_shop
 @click.option("--dry-run", is_flag=True, help="Say what would change, and store nothing.")
 @click.option("--full", is_flag=True, help="Delist the products that these files do not have.")
 @click.option("--fetch-pictures", is_flag=True, help="Then fetch the pictures that products have as URLs.")
-@click.option("--report", "rows", type=click.File("wb", lazy=False), help="Write each row's outcome to this CSV file.")
-def import_(paths: tuple[Path, ...], dry_run: bool, full: bool, fetch_pictures: bool, rows: BinaryIO | None) -> None:
+@click.option("--skip", multiple=True, metavar="NAME", help="Leave out a file, or a sheet such as 'shop.xlsx (Notes)'.")
+@click.option("--report", "rows", type=click.File("wb", lazy=False), help="Write every outcome and change as CSV.")
+def import_(
+    paths: tuple[Path, ...],
+    dry_run: bool,
+    full: bool,
+    fetch_pictures: bool,
+    skip: tuple[str, ...],
+    rows: BinaryIO | None,
+) -> None:
     """Bring in files, or the files of folders: all of them, or none."""
     open_shop()
     from apps.exchange import remote_pictures
@@ -20,7 +28,7 @@ def import_(paths: tuple[Path, ...], dry_run: bool, full: bool, fetch_pictures: 
     from apps.jobs.terminal import progress_bar
 
     with progress_bar("Import") as progress:
-        report = import_files(paths, dry_run=dry_run, full=full, progress=progress)
+        report = import_files(paths, dry_run=dry_run, full=full, skip=skip, progress=progress)
     click.echo(report)
     if rows:
         rows.write(report.as_csv())

@@ -45,6 +45,8 @@ def _bring_in(person: Visitor) -> None:
     person.see("Upload's preview", at("upload", upload.pk))
     person.see("Upload's refused rows", at("refused-rows", upload.pk, 0))
     person.see("Upload's absent products", at("absent-products", upload.pk))
+    person.see("Upload's changes", at("upload-changes", upload.pk))
+    person.see("Upload's columns", at("match-columns", upload.pk, 0))
     person.do("Confirm an upload", at("decide-upload", upload.pk))
     person.do("Discard an upload", at("decide-upload", upload.pk), discard="")
     person.do("Fetch pictures", at("fetch-pictures"))

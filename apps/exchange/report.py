@@ -175,16 +175,12 @@ class Report:
         return sum(file.counts.get(things, Counter())[outcome] for file in self.files)
 
     def as_csv(self) -> bytes:
-        """Every row's outcome, every changed value, and how each column, sheet and file was used."""
+        """Every row's outcome, followed by a line for each value that it changed."""
         parts = [pl.DataFrame(schema={"file": pl.String, **OUTCOME, **CHANGE}).drop("sku")]
         for file in self.files:
             values = file.changes.rename({"sku": "detail"}).with_columns(outcome=pl.lit("new value"))
             rows = pl.concat([file.outcomes, values], how="diagonal").sort("row", maintain_order=True)
-            uses = pl.DataFrame(file.uses, {"field": pl.String, "detail": pl.String}, orient="row")
-            uses = uses.with_columns(outcome=pl.lit("column"))
-            parts += [part.with_columns(file=pl.lit(file.name)) for part in (rows, uses)]
-        for outcome, names in (("passed over", self.passed_over), ("skipped", self.skipped)):
-            parts.append(pl.Series("file", names, pl.String).to_frame().with_columns(outcome=pl.lit(outcome)))
+            parts.append(rows.with_columns(file=pl.lit(file.name)))
         table = pl.concat(parts, how="diagonal").cast(pl.String).fill_null("")
         return as_csv(chain([table.columns], (list(map(guarded, row)) for row in table.iter_rows())))
 

@@ -3,7 +3,7 @@ import pytest
 from apps.catalog.models import Product, SupplierCollection
 from apps.core.errors import Refused
 from apps.exchange.importing import import_files
-from tests.exchange.samples import product, rows_of
+from tests.exchange.samples import product
 from tests.exchange.test_files import workbook
 
 
@@ -20,8 +20,6 @@ def test_the_usual_names_of_columns_are_read_and_every_use_is_reported(bring):
     assert facts("brand") == [("S-1", "Shirts", 49, False, "Acme"), ("S-2", "Hats", 8, True, "Acme")]
     assert "columns read: SKU, Title, Department as category, Retail price as price, Qty as in stock" in str(report)
     assert "columns kept as an attribute: Cost" in str(report)
-    uses = {row["field"]: row["detail"] for row in rows_of(report.as_csv()) if row["outcome"] == "column"}
-    assert (uses["Qty"], uses["Cost"]) == ("read as in stock", "kept as an attribute")
 
 
 def test_a_native_files_other_columns_stay_attributes(bring):

@@ -1,17 +1,18 @@
 """Puts the old and new values of products and variants into the words that a report shows."""
 
 import polars as pl
+from django.db.models import BooleanField
 
-from apps.catalog.models import Category
+from apps.catalog.models import Category, Product
 from apps.core.bulk import read_frame
 from apps.exchange.report import ROW, FileReport
 
+FLAGS = [field.name for field in Product._meta.fields if isinstance(field, BooleanField)]
 SHOWN_AS = {
     "category_id": "category",
     "stock_share": "stock",
     "in_stock": "stock",
     "delisted": "listed again",
-    "gender_doubt": "gender doubt",
     "sku": "SKU",
 }
 
@@ -43,18 +44,20 @@ def in_words(differences: pl.DataFrame) -> pl.DataFrame:
         return (
             pl.when(field == "category_id")
             .then(value.replace(paths))
+            .when(field == "price")
+            .then(value.str.replace(r"(\.\d\d)0+$", "${1}"))
             .when(field == "stock_share")
             .then(share.replace_strict({0.0: "sold out", 1.0: "in stock"}, default=partly))
             .when(field == "in_stock")
             .then(value.replace({"true": "in stock", "false": "sold out"}))
             .when(field == "delisted")
             .then(value.replace({"true": "delisted", "false": "listed"}))
-            .when(field.is_in(["published", "gift_card", "exists"]))
+            .when(field.is_in([*FLAGS, "exists"]))
             .then(value.replace({"true": "yes", "false": "no"}))
             .otherwise(value)
         )
 
-    name = field.replace(SHOWN_AS)
+    name = field.replace(SHOWN_AS).str.replace_all("_", " ")
     if "variant" in differences:
         name = pl.coalesce(pl.format("variant {} {}", "variant", name), name)
     return differences.with_columns(field=name, old=worded(pl.col("old")), new=worded(pl.col("new")))

@@ -10,6 +10,7 @@ from apps.exchange.report import ROW, FileReport, quoted
 from apps.exchange.storing.differences import record_changed_products, variant_name
 from apps.exchange.storing.variants import OPTION_VALUES
 
+DECIMALS = Product._meta.get_field("price").decimal_places
 PRODUCTS = {"id": pl.Int64, "sku": pl.String, "price": pl.Float64, "stock_share": pl.Float64}
 VARIANTS = {
     **dict.fromkeys(["id", "product_id", "position"], pl.Int64),
@@ -112,7 +113,9 @@ def _with_new_values(
     unsure = products.filter(pl.col("price_own").is_null(), lowest.is_not_null(), ~is_known)
     report.record(unsure, "in doubt", pl.format("{} keeps its price, as only some of its variants have one.", "sku"))
     return products.with_columns(
-        new_price=pl.coalesce("price_own", pl.when(is_known).then(lowest), price).round(2, "half_away_from_zero"),
+        new_price=pl.coalesce("price_own", pl.when(is_known).then(lowest), price).round(
+            DECIMALS, "half_away_from_zero"
+        ),
         new_share=pl.coalesce("share", pl.col("in_stock").cast(pl.Float64), "stock_share"),
     )
 
@@ -122,12 +125,12 @@ def _differences(products: pl.DataFrame, flipped: pl.DataFrame) -> pl.DataFrame:
         texts = {"field": pl.lit(field), "old": old.cast(pl.String), "new": new.cast(pl.String)}
         return frame.filter(old.ne_missing(new)).select(ROW, "sku", *more, **texts)
 
-    cents = (pl.col(name).cast(pl.Decimal(14, 2)) for name in ("price", "new_price"))
+    prices = (pl.col(name).cast(pl.Decimal(scale=DECIMALS)) for name in ("price", "new_price"))
     shares = (pl.col(name).round(9) for name in ("stock_share", "new_share"))
     variants = flipped.select("product_id", "was", "in_stock", variant=variant_name(flipped))
     variants = variants.join(products.select(ROW, "product_id", "sku"), on="product_id")
     parts = [
-        differing(products, "price", *cents),
+        differing(products, "price", *prices),
         differing(products, "stock_share", *shares),
         differing(variants, "in_stock", pl.col("was"), pl.col("in_stock"), pl.col("variant")),
     ]

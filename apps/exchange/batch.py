@@ -13,8 +13,8 @@ from apps.exchange.tables import Table
 class Batch:
     """Every frame has ROW. A column in brackets may be absent, and then what is stored stays."""
 
-    # sku [platform_id, title, category, description, brand, style, color, gender, gender_doubt, age_group, price,
-    # url, image, tags, attributes, published, gift_card, stock_share]; tags is a list and attributes a JSON object
+    # sku [any other field of Product, with a path as `category`, and `fees.HINTS`]; tags is a list, attributes a JSON
+    # object, and parts an array in Postgres's text form
     products: pl.DataFrame | None = None
     # product, sku [size, options, in_stock]: all the variants of `products`, in order, each with its product's ROW
     variants: pl.DataFrame | None = None
@@ -29,7 +29,9 @@ class Batch:
     collections: pl.DataFrame | None = None  # collection, sku [supplier]
     addons: pl.DataFrame | None = None  # sku, addon_sku, positive
     pairs: pl.DataFrame | None = None  # category_a, category_b [rule, reason]
-    events: pl.DataFrame | None = None  # time, shopper, purchase, sku, order, visitor [quantity, price, name, brand]
+    # time, shopper, purchase, sku, order, visitor, void [quantity, price, name, brand, platform_id]; a void row is a
+    # purchase that came to nothing
+    events: pl.DataFrame | None = None
     # Set by an export of whole orders, which replace what is stored of them.
     cancelled_orders: pl.Series | None = None
     second_hand: bool = False  # Set by analytics, whose orders give way to what is stored of them.

@@ -16,7 +16,7 @@ from apps.exchange.fetching import fetch
 from apps.exchange.importing import import_files
 from apps.exchange.models import Feed
 from apps.exchange.report import ROW, Progress, Report
-from apps.exchange.storing import delisting, feed_products
+from apps.exchange.storing import feed_products
 from apps.jobs.models import Pulse
 
 # A feed that lacks this many of its last products may be cut short. One alone has more probably been removed.
@@ -80,7 +80,7 @@ def download(feed: Feed, progress: Progress) -> bytes:
 
 
 def _import(feed: Feed, data: bytes, progress: Progress) -> Report:
-    with tempfile.TemporaryDirectory() as folder, transaction.atomic(), delisting.collecting_skus() as skus:
+    with tempfile.TemporaryDirectory() as folder, transaction.atomic():
         if not (row := Feed.objects.filter(pk=feed.pk)).exists():
             raise Refused("That feed has been removed.")
         feed, path = row.get(), Path(folder, "The feed")
@@ -91,21 +91,21 @@ def _import(feed: Feed, data: bytes, progress: Progress) -> Report:
         report = import_files([path], progress=progress)
         if any(delimited.CUT_OFF in file.refused["detail"].to_list() for file in report.files):
             raise _cut_off(feed)
-        suspect = _may_be_cut(feed, skus, report, line_break=line_break)
-        last_skus = skus[-LAST_PRODUCTS:]
+        suspect = _may_be_cut(feed, report, line_break=line_break)
+        last_skus = report.skus[-LAST_PRODUCTS:]
         if suspect and last_skus != feed.suspect_skus:
             raise EndsEarly(feed, last_skus)
-        feed_products.settle(feed, skus, report)
+        feed_products.settle(feed, report.skus, report)
         row.update(last_skus=last_skus, suspect_skus=None, ends_with_line_break=bool(line_break))
     return report
 
 
-def _may_be_cut(feed: Feed, skus: list[str], report: Report, *, line_break: bool | None) -> bool:
+def _may_be_cut(feed: Feed, report: Report, *, line_break: bool | None) -> bool:
     """Whether the feed shows signs of a cut that would do harm: one inside its last cell, or one that would delist."""
-    if line_break is None or not skus or (line_break and not feed.full):
+    if line_break is None or not report.skus or (line_break and not feed.full):
         return False
     if feed.last_skus:
-        return len(feed.last_skus) == LAST_PRODUCTS and set(feed.last_skus).isdisjoint(skus)
+        return len(feed.last_skus) == LAST_PRODUCTS and set(feed.last_skus).isdisjoint(report.skus)
     # There is no earlier download to compare with, so the catalog stands in for it.
     file = report.files[0]
     last_row_changed = file.cells[ROW].max() in file.outcomes.filter(outcome="changed")["row"].to_list()

@@ -15,7 +15,7 @@ from apps.exchange.batch import Batch
 from apps.exchange.pictures import IS_URL, with_pictures
 from apps.exchange.reading import Source, events_in, sources_in
 from apps.exchange.report import FileReport, Progress, Report, unwatched
-from apps.exchange.storing import delisting
+from apps.exchange.storing import delisting, fees
 from apps.exchange.storing.events import store_events, store_long_log
 from apps.exchange.storing.links import store_addons, store_collections, store_pairs
 from apps.exchange.storing.listings import store_listings
@@ -72,7 +72,9 @@ def store_catalog(source: Source, named: pl.Series, *, dry_run: bool = False) ->
     products = follow_renames(products, source.batch, named, source.report)
     if "image" in products:
         products = with_pictures(products, source.folder, source.report, dry_run=dry_run)
-    return store_products(products, source.batch, source.report)
+    changed = store_products(products.drop(fees.HINTS, strict=False), source.batch, source.report)
+    fees.hide_fees(products, source.report)
+    return changed
 
 
 def announce_changes(report: Report, changed: list[int]) -> None:
@@ -84,8 +86,8 @@ def announce_changes(report: Report, changed: list[int]) -> None:
         announce(Topic.CATALOG)
     elif changed:
         announce(Topic.CATALOG, products=changed)
-    for topic, things in ((Topic.RULES, "category pairs"), (Topic.CURATION, "pins")):
-        if touched(things):
+    for topic, things in ((Topic.RULES, ["category pairs"]), (Topic.CURATION, ["pins", "hides"])):
+        if touched(*things):
             announce(topic)
 
 

@@ -151,6 +151,7 @@ class Report:
     tables: list[TableSummary] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    skus: list[str] = field(default_factory=list)  # of the files' products, in their order
     listed: int = 0  # products that were listed before the import
     absent: list[str] = field(default_factory=list)  # the SKUs of those that its product files do not have
     delisted: bool = False

@@ -62,6 +62,8 @@ def _read(file: UploadedFile) -> tuple[pl.DataFrame, FileReport]:
         path.write_bytes(file.read())
         tables = files.tables_in(path, recognition.familiar)
     for format, table in map(recognition.recognise, tables[:1]):
+        for row, fault in table.faults.items():
+            raise Refused(f"Row {row} is refused, as {fault} Nothing was imported.")
         report = FileReport(table.name, format.label, len(table.cells))
         if (pairs := format.read(table, report).pairs) is not None:
             return pairs, report

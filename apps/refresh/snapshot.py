@@ -9,6 +9,7 @@ from apps.activity.training_log import read_log
 from apps.catalog.models import AddOnLink, Product, SupplierMember
 from apps.catalog.shelf import Shelf
 from apps.core.bulk import one_moment, read_frame
+from apps.merchandising.models import Hide
 from apps.rules.ruleset import load_rules
 from apps.validation.settled import settled_labels
 from ml.arrays import Codes
@@ -54,7 +55,10 @@ def _content(shelf: Shelf) -> Content:
 
 
 def _events(shelf: Shelf) -> Events:
-    events = read_log().sort("time", "purchase", "product_id").with_columns(seconds=pl.col("time").dt.epoch("s"))
+    # A fee or a free gift is in many orders without anyone having chosen it.
+    fees = Hide.objects.filter(origin=Hide.Origin.IMPORT, overruled=False).values_list("product", flat=True)
+    events = read_log().remove(pl.col("product_id").is_in(list(fees)))
+    events = events.sort("time", "purchase", "product_id").with_columns(seconds=pl.col("time").dt.epoch("s"))
 
     # Purchases without an order number are one order when a shopper made them on one day.
     order = pl.col("order").fill_null(pl.struct("shopper", pl.col("seconds") // DAY).hash().reinterpret(signed=True))

@@ -88,7 +88,9 @@ def test_the_limit_of_a_day_rises_when_most_addresses_are_busy(visit, learned):
 
 
 def test_views_teach_nothing_while_most_of_their_steps_are_unconfirmed(visit, learned, monkeypatch):
-    for address, skus in enumerate(["belt hat bag watch", "watch hat bag belt", "belt watch hat bag", "hat bag belt watch"]):
+    for address, skus in enumerate(
+        ["belt hat bag watch", "watch hat bag belt", "belt watch hat bag", "hat bag belt watch"]
+    ):
         visit(address, skus)
     assert learned() == []
     monkeypatch.setattr(page_views, "ENOUGH_STEPS", 1)

@@ -1,9 +1,5 @@
 """Finds the listed products that an import's files do not have, and delists them if it is a full one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-
 import polars as pl
 
 from apps.catalog.models import Product
@@ -12,18 +8,6 @@ from apps.core.errors import Refused
 from apps.exchange.report import FileReport, Report
 
 NO_PRODUCTS = "A full import needs a file with products in it, or it would delist them all."
-_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
-
-
-@contextmanager
-def collecting_skus() -> Iterator[list[str]]:
-    """Gives a list that an import inside the block fills with its products' SKUs, in the order of its files."""
-    skus: list[str] = []
-    token = _collected.set(skus)
-    try:
-        yield skus
-    finally:
-        _collected.reset(token)
 
 
 def with_refused_rows(report: Report) -> list[FileReport]:
@@ -39,8 +23,7 @@ def listed_products() -> pl.Series:
 def settle_absent(named: pl.Series, listed: pl.Series, report: Report, *, full: bool) -> None:
     """Call it after the products are stored. If a row was refused, no product counts as absent."""
     named = named.filter(named != "")
-    if (collected := _collected.get()) is not None:
-        collected.extend(named.unique(maintain_order=True))
+    report.skus = named.unique(maintain_order=True).to_list()
     if named.is_empty():
         if full:
             raise Refused(NO_PRODUCTS)

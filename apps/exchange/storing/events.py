@@ -12,11 +12,11 @@ from django.utils import timezone
 from apps.activity import orders
 from apps.activity.frames import AMOUNTS, KEY, TIME, pseudonymised, pseudonyms_of
 from apps.activity.models import Event
-from apps.activity.pseudonyms import pseudonyms
 from apps.activity.storing import Origin, store
 from apps.core.models import Shop
 from apps.exchange.batch import Batch
 from apps.exchange.report import FileReport
+from apps.exchange.stand_ins import FilePseudonyms
 from apps.exchange.storing.merging import analyze
 from apps.exchange.storing.order_lines import resolve_lines
 from apps.exchange.storing.skus import Skus
@@ -29,7 +29,7 @@ def store_events(events: pl.DataFrame, batch: Batch, skus: Skus, report: FileRep
     real, void = _real_and_void(events, skus, report)
     origin = Origin.ANALYTICS if batch.second_hand else Origin.FILE
     if batch.cancelled_orders is not None:
-        cancelled = pseudonyms_of(batch.cancelled_orders, pseudonyms(Shop.get().shopper_key).order)
+        cancelled = pseudonyms_of(batch.cancelled_orders, FilePseudonyms(Shop.get().shopper_key).order)
         report.count("events", removed=orders.cancel(cancelled, void))
         origin = Origin.ORDER_EXPORT
     report.count("events", **store(real, origin))
@@ -65,7 +65,7 @@ def _real_and_void(events: pl.DataFrame, skus: Skus, report: FileReport) -> tupl
     # Nothing is stored for a product that cannot be found, so those rows need no mending.
     lines = _resolved(void.remove(whole), skus, FileReport(report.name)) if len(void) else void.clear()
     void = pl.concat([lines, void.filter(whole).with_columns(product_id=pl.lit(None, pl.Int64))], how="diagonal")
-    void = pseudonymised(void, pseudonyms(Shop.get().shopper_key)).select(*KEY, "order").cast({"time": TIME})
+    void = pseudonymised(void, FilePseudonyms(Shop.get().shopper_key)).select(*KEY, "order").cast({"time": TIME})
     real = _as_numbers(events, skus, report)
     if len(void):  # The same file may have an order both as it was placed and as it ended.
         real = real.join(void, on=["order", "shopper", "product_id"], how="anti")
@@ -85,7 +85,7 @@ def _as_numbers(events: pl.DataFrame, skus: Skus, report: FileReport) -> pl.Data
     events = report.refuse(events, pl.all_horizontal(pl.col("shopper", "visitor", "order") == ""), "shopper is empty.")
     if "quantity" in events:
         events = report.refuse(events, pl.col("quantity") <= 0, "the quantity is not above zero.")
-    rows = pseudonymised(_resolved(events, skus, report), pseudonyms(Shop.get().shopper_key)).cast({"time": TIME})
+    rows = pseudonymised(_resolved(events, skus, report), FilePseudonyms(Shop.get().shopper_key)).cast({"time": TIME})
     amounts = [pl.col(name) for name in AMOUNTS if name in rows]
     variant = [pl.struct("sku", *{"name"}.intersection(rows.columns)).hash().alias("variant")] if amounts else []
     return rows.select(*KEY, "order", "visitor", *amounts, *variant)

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("exchange", "0002_platform_ids")]
+    dependencies = [("exchange", "0003_feed_products")]
 
     operations = [
         migrations.AddField(

@@ -118,6 +118,9 @@ PRODUCTS = Format(
     read_products,
     {
         "url_handle": "handle",
+        "standardized_product_type": "product_category",
+        "standard_product_type": "product_category",
+        "custom_product_type": "type",
         "description": "body_html",
         "published_on_online_store": "published",
         "sku": "variant_sku",

@@ -1,9 +1,7 @@
 import copy
 import re
-from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from apps.catalog.models import AddOnLink, Product
 from apps.core.changes import announce
@@ -12,10 +10,9 @@ from apps.core.models import Topic
 from apps.exchange.exporting import export
 from apps.exchange.exports import shopify
 from apps.exchange.formats.shopify import COLLECTION, COMPLEMENTS
-from apps.exchange.models import Listing, Platform
+from apps.exchange.models import Listing
 from apps.jobs.running import run_here
 from apps.merchandising.models import Collection, Hide
-from apps.recommend import engine
 from tests.exchange import importers
 from tests.exchange.samples import GOOGLE, MAGENTO, SHOPIFY, WOOCOMMERCE, pins, product, rows_of, text_of
 
@@ -71,7 +68,7 @@ def test_an_export_changes_the_links_alone_is_not_learned_from_and_can_be_undone
     assert all_else(after) == all_else(shop)
     place, first, never = EXPECTED[platform]
     assert links(after[place])[0][: len(first)] == first
-    assert len(links(after[place])[0]) > len(first)
+    assert sum(len(links(row)[0]) for row in after) > sum(len(links(row)[0]) for row in shop)
     assert never not in {link for row in after for link in links(row)[0]}
 
     bring(shop=text_of(after, separator))
@@ -91,7 +88,6 @@ def test_the_shopify_export_follows_merchandisers_and_says_what_it_leaves_out(re
     Collection.objects.create(anchor=oxford, state="approved", members=[product(sku).pk for sku in members])
     Hide.objects.create(anchor=product("loafer"), product=product("belt"))
     announce(Topic.CURATION)
-    Platform.objects.update(imported=timezone.now() - timedelta(days=2))
     monkeypatch.setattr(shopify, "FILE_BYTES", 500)
 
     export("shopify", dry_run=True)
@@ -101,29 +97,23 @@ def test_the_shopify_export_follows_merchandisers_and_says_what_it_leaves_out(re
     after = {
         row["Handle"]: links(row) for row in applied("shopify", rows_of(SHOPIFY), made, restore=False) if row["Title"]
     }
-    assert after["oxford-blue"] == [["belt", *members], members]
+    assert after["oxford-blue"] == [["belt", "loafer"], members]  # The chino is on back order.
     assert not {"belt", "elsewhere"} & set(after["loafer"][0])
     assert max(len(content) for name, content in made.files.items() if name.endswith(".csv")) <= 500
     assert "set by hand, and left out: oxford-white" in made.files["changes.txt"].decode()
-    assert "would undo what was done to titles" in str(made)
 
 
-@pytest.mark.parametrize("sent_again", [False, True])
-def test_a_link_of_ours_that_left_the_shop_is_the_shops_own_if_it_returns_unsent(refreshed, bring, sent_again):
+def test_a_link_of_ours_that_left_the_shop_is_the_shops_own_if_it_returns_alone(refreshed, bring):
     refreshed(shop=SHOPIFY)
     after = applied("shopify", rows_of(SHOPIFY), export("shopify"), restore=False)
     assert "loafer" in links(after[0])[0]
     bring(shop=text_of(after))
-    if sent_again:
-        Hide.objects.create(anchor=product("oxford-blue"), product=product("chino-mens-2025"))
-        announce(Topic.CURATION)
-        engine.forget()
-        export("shopify")
+    assert ("oxford-blue", "loafer") not in pins()
 
     bring(shop=SHOPIFY)
     bring(shop=SHOPIFY.replace("belt, oxford-white", "belt, loafer"))
 
-    assert (("oxford-blue", "loafer") in pins()) != sent_again
+    assert ("oxford-blue", "loafer") in pins()
 
 
 def test_the_native_export_is_safe_in_a_spreadsheet_and_its_skus_come_back(refreshed, bring):

@@ -10,6 +10,7 @@ from apps.exchange.exporting import export
 from apps.exchange.formats.shopify import COMPLEMENTS
 from apps.merchandising.models import Pin
 from apps.recommend.engine import engine
+from tests.exchange.samples import rows_of
 from tests.tiny_shop import run_refresh
 
 HEADER = "Handle,Title,Type,Option1 Name,Option1 Value,Variant SKU,Status"
@@ -59,15 +60,16 @@ def test_exports_name_the_new_handle_and_our_links_to_it_stay_ours(bring, hasty,
     settings.HOME = tmp_path
 
     def with_links(handle, links):
-        return "\n".join([f"{HEADER},{COMPLEMENTS}", teapot(handle) + ",", *(f"{row},{links}" for row in OTHERS)])
+        rows = (f"{row},{links.get(row.partition(',')[0], '')}" for row in (teapot(handle), *OTHERS))
+        return "\n".join([f"{HEADER},{COMPLEMENTS}", *rows])
 
-    bring(products=with_links("teapot", ""))
+    bring(products=with_links("teapot", {}))
     run_refresh(quick=True)
-    export("shopify")
+    uploaded = export("shopify").files["shopify.csv"].decode().replace("teapot", "clay-pot")
 
-    bring(products=with_links("clay-pot", "clay-pot"))
+    bring(products=with_links("clay-pot", {row["Handle"]: row[COMPLEMENTS] for row in rows_of(uploaded)}))
 
-    written = export("shopify").files["shopify.csv"].decode()
+    written = export("shopify").files["shopify_restore.csv"].decode()
     assert ("clay-pot" in written, "teapot" in written, Pin.objects.count()) == (True, False, 0)
 
 

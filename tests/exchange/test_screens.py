@@ -141,7 +141,8 @@ def test_a_merchandiser_previews_an_export_and_downloads_it(bring, client_as):
     merchandiser = client_as("merchandiser")
 
     preview = merchandiser.post("/export/", {"format": "shopify", "preview": ""}).url
-    made = merchandiser.post("/export/", {"format": "shopify"}).url
+    work()
+    made = merchandiser.post(preview).url
     work()
 
     assert "Oxford in Blue" in merchandiser.get(preview).text

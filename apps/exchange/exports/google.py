@@ -1,5 +1,6 @@
 """A supplemental feed that gives every variant its product's accessories."""
 
+import re
 from collections.abc import Sequence
 
 from apps.exchange.exports.target import Entry, Files, Target
@@ -7,6 +8,7 @@ from apps.exchange.formats.google import ACCESSORY
 from apps.exchange.writing import as_csv
 
 MOST = 30
+RELATED_ID = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def write(entries: Sequence[Entry], stem: str, headers: dict[str, str]) -> Files:
@@ -21,7 +23,10 @@ def write(entries: Sequence[Entry], stem: str, headers: dict[str, str]) -> Files
 TARGET = Target(
     "google",
     "Google Merchant Center",
-    ("related_product",),
+    "accessories",
     write,
     "In Merchant Center, add the file as a supplemental source, or replace the one that is there.",
+    overwrites=False,
+    linkable=lambda id, echo: bool(RELATED_ID.fullmatch(id)),
+    unlinkable_because="Google takes only letters, digits, _ and - in a related product's id",
 )

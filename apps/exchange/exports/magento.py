@@ -22,9 +22,12 @@ def write(entries: Sequence[Entry], stem: str, headers: dict[str, str]) -> Files
 TARGET = Target(
     "magento",
     "Magento",
-    tuple(LINKS),
+    "related products or cross-sells",
     write,
     "In Magento, choose System, then Import, with Products and Add/Update: first the file that clears, then the one "
     "that sets.",
-    writable=lambda sku, echo: "," not in sku,
+    caution="If the shop has several stock sources, Magento is reported to add every imported product to the Default "
+    "Source. Export Stock Sources before you upload these files, and compare afterwards.",
+    linkable=lambda sku, echo: "," not in sku,
+    unlinkable_because="Magento would split their SKUs at the comma",
 )

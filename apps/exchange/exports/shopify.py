@@ -36,9 +36,12 @@ def _rows(entry: Entry) -> Iterator[dict[str, str]]:
 TARGET = Target(
     "shopify",
     "Shopify",
-    ("complements",),
+    "complementary products",
     write,
     "In Shopify, choose Products, then Import, and tick “Overwrite products with matching handles”.",
     # A row without its options would make Shopify delete the product's variants.
     writable=lambda sku, echo: bool(echo.get("variants")),
+    unwritable_because="the import may have lacked some of their variants, which Shopify would delete",
+    linkable=lambda sku, echo: not echo.get("backordered"),
+    unlinkable_because="they are on back order, and Shopify shows only complements that are in stock",
 )

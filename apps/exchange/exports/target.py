@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-Links = dict[str, list[str]]  # by link column
+from apps.exchange.storing.own_links import Links
+
 Files = dict[str, bytes]  # by name
 
 
@@ -18,7 +19,14 @@ class Entry(NamedTuple):
 class Target:
     name: str
     label: str
-    columns: tuple[str, ...]  # the link columns that take the complements
+    links_label: str  # what the platform calls the links
     write: Callable[[Sequence[Entry], str, dict[str, str]], Files]  # entries, the files' first name, the shop's headers
     steps: str
+    length: int = 10  # of a list, unless more products are pinned
+    overwrites: bool = True  # whether its files change the shop's own data
+    caution: str = ""
+    # Each takes a SKU and its listing's echo. They tell whether a product can have a row, and can be a complement.
     writable: Callable[[str, dict[str, Any]], bool] = lambda sku, echo: True
+    linkable: Callable[[str, dict[str, Any]], bool] = lambda sku, echo: True
+    unwritable_because: str = ""
+    unlinkable_because: str = ""

@@ -55,18 +55,39 @@ def read_products(table: Table, report: FileReport) -> Batch:
     }
     batch = untidy.tidied("shopify", products, _variants(table, cells, firsts, report), report)
     headers = table.headers | {name: table.headers[_metafields(table, name)[0]] for name in links}
-    return replace(batch, listings=_listings(table, cells, firsts, links), headers=headers)
+    return replace(batch, listings=_listings(table, cells, firsts, links, report), headers=headers)
 
 
-def _listings(table: Table, cells: pl.DataFrame, firsts: pl.DataFrame, links: dict[str, pl.Expr]) -> pl.DataFrame:
+def _listings(
+    table: Table, cells: pl.DataFrame, firsts: pl.DataFrame, links: dict[str, pl.Expr], report: FileReport
+) -> pl.DataFrame:
     """Shopify wants the title and every variant's options back with a change, or it deletes the variants."""
-    echo = {name: pl.col(name) for name in ECHOED if name in table}
+    echo = {name: table.first_of(name).replace("", None) for name in ECHOED}
     if "option1_value" in table:
-        chosen = pl.concat_list(table.first_of(f"option{n}_value") for n in OPTIONS)
-        rows = cells.filter(pl.col("option1_value") != "").select("handle", _variants=chosen).group_by("handle").all()
-        firsts = firsts.join(rows, on="handle", how="left", maintain_order="left")
-        echo["variants"] = pl.col("_variants")
+        rows = cells.filter(pl.col("option1_value") != "", ~pl.col("handle").is_in(_beside_refused(cells, report)))
+        totals = {"variants": pl.concat_list(table.first_of(f"option{n}_value") for n in OPTIONS)}
+        if "variant_inventory_qty" in table:
+            rows = rows.with_columns(_on_hand=_on_hand(table, rows, report))
+            totals["backordered"] = ~pl.col("_on_hand").any() & _sold_anyway(table).any()
+        products = rows.group_by("handle").agg(total.alias(f"_{name}") for name, total in totals.items())
+        firsts = firsts.join(products, on="handle", how="left", maintain_order="left")
+        echo |= {name: pl.col(f"_{name}") for name in totals}
     return listings(firsts.with_columns(sku="handle"), links, echo)
+
+
+def _beside_refused(cells: pl.DataFrame, report: FileReport) -> list[str]:
+    """Returns the handles just above and below each refused row, which may have been one of their variants."""
+    below = cells[ROW].search_sorted(report.refused["row"]).cast(pl.Int64)
+    return cells.filter(pl.int_range(pl.len()).is_in(pl.concat([below - 1, below]).implode()))["handle"].to_list()
+
+
+def _on_hand(table: Table, rows: pl.DataFrame, report: FileReport) -> pl.Expr:
+    tracked = pl.col("variant_inventory_tracker") != "" if "variant_inventory_tracker" in table else pl.lit(True)
+    return ~tracked | values.flags(rows, "variant_inventory_qty", report, default=True)
+
+
+def _sold_anyway(table: Table) -> pl.Expr:
+    return table.first_of("variant_inventory_policy").str.to_lowercase().is_in(["continue", "true"])
 
 
 def _metafields(table: Table, name: str) -> list[str]:
@@ -100,9 +121,7 @@ def _variants(table: Table, cells: pl.DataFrame, firsts: pl.DataFrame, report: F
     if "variant_price" in table:
         columns["price"] = pl.lit(values.prices(rows, "variant_price", report))
     if "variant_inventory_qty" in table:
-        tracked = pl.col("variant_inventory_tracker") != "" if "variant_inventory_tracker" in table else pl.lit(True)
-        sold_anyway = table.first_of("variant_inventory_policy").str.to_lowercase().is_in(["continue", "true"])
-        columns["in_stock"] = ~tracked | sold_anyway | values.flags(rows, "variant_inventory_qty", report, default=True)
+        columns["in_stock"] = _on_hand(table, rows, report) | _sold_anyway(table)
     return rows.select(pl.col("_owner").alias(ROW), product="handle", **columns)
 
 
@@ -114,6 +133,7 @@ PRODUCTS = Format(
         *("body_html", "vendor", "product_category", "type", "tags", "published", "status", "gift_card", "image_src"),
         *("option1_name", "option1_value", "variant_sku", "variant_price", key(COMPLEMENTS)),
         *("variant_inventory_tracker", "variant_inventory_qty", "variant_inventory_policy"),
+        *(f"option{n}_linked_to" for n in OPTIONS),
     ),
     read_products,
     {
@@ -130,6 +150,7 @@ PRODUCTS = Format(
         "inventory_quantity": "variant_inventory_qty",
         "inventory_policy": "variant_inventory_policy",
         "continue_selling_when_out_of_stock": "variant_inventory_policy",
+        **{f"option{n}_linkedto": f"option{n}_linked_to" for n in OPTIONS},
     },
     marks=("vendor", "option1_name", "option1_value"),
 )

@@ -13,6 +13,8 @@ class Platform(models.Model):
     name = models.TextField(primary_key=True)
     imported = models.DateTimeField()
     headers = models.JSONField(default=dict)  # as its export spelled them, by column key
+    # Someone confirmed that the shop has no links set by hand. It holds until a file has the columns of links.
+    no_own_links = models.BooleanField(db_default=False, default=False)
 
     def __str__(self) -> str:
         return self.name
@@ -28,8 +30,10 @@ class Listing(models.Model):
     links = models.JSONField(db_default={}, default=dict)  # what the last import found
     own = models.JSONField(db_default={}, default=dict)  # what the shop set by hand
     sent = models.JSONField(db_default={}, default=dict)  # what the last export had, until an import shows the outcome
-    added = models.JSONField(db_default=[], default=list)  # what exports put in, until an import shows it gone
-    dropped = models.JSONField(db_default=[], default=list)  # the shop's own that an export left out
+    exported = models.JSONField(db_default=[], default=list)  # what the last few exports had, newest first
+    confirmed = models.DateTimeField(null=True)  # when a product export that had this product was last imported
+    absent = models.BooleanField(db_default=False, default=False)  # a later product export of most products lacked it
+    links_unknown = models.BooleanField(db_default=False, default=False)  # its product export lacked a link column
     # Products that were pinned for the shop's own links. One that a merchandiser unpins is so not pinned again.
     pinned = models.JSONField(db_default=[], default=list)
 
@@ -46,10 +50,10 @@ class Listing(models.Model):
         def followed(links: Any) -> Any:
             if isinstance(links, dict):
                 return {column: followed(skus) for column, skus in links.items()}
-            return [renamed.get(sku, sku) for sku in links]
+            return renamed.get(links, links) if isinstance(links, str) else list(map(followed, links))
 
-        fields, changed = ["links", "own", "sent", "added", "dropped"], []
-        for listing in cls.objects.exclude(links={}, own={}, sent={}, added=[]).only(*fields).iterator():
+        fields, changed = ["links", "own", "sent", "exported"], []
+        for listing in cls.objects.exclude(links={}, own={}, sent={}, exported=[]).only(*fields).iterator():
             before = [getattr(listing, name) for name in fields]
             if (after := list(map(followed, before))) != before:
                 changed.append(cls(pk=listing.pk, **dict(zip(fields, after, strict=True))))

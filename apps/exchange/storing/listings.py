@@ -1,6 +1,9 @@
 """Stores how a platform has each product, and takes the links that the shop set by hand as add-ons and pins."""
 
 import json
+from collections.abc import Collection
+from datetime import datetime
+from weakref import WeakKeyDictionary
 
 import polars as pl
 from django.db.models import Max
@@ -8,46 +11,86 @@ from django.utils import timezone
 
 from apps.catalog.models import AddOnLink
 from apps.core.bulk import delete
-from apps.exchange import limits
 from apps.exchange.batch import Batch
 from apps.exchange.models import Listing, Platform
 from apps.exchange.report import ROW, FileReport, quoted
+from apps.exchange.storing.confirming import LINK_COLUMNS, is_product_export, mark_absent
 from apps.exchange.storing.merging import merge
+from apps.exchange.storing.own_links import Links, Update, own_links, pairs, was_uploaded
 from apps.exchange.storing.skus import Skus
 from apps.merchandising.models import Pin
 
 OURS_ALONE = "collection"  # the link column that only GoesWith writes
 PAIR = pl.Schema({"anchor_id": pl.Int64, "product_id": pl.Int64})
+FROM_AN_EXPORT = {"echo": "jsonb_strip_nulls(old.echo || new.echo)"}
+# A list of prices or stock confirms nothing. If it has another title or variant, the product has changed since.
+FROM_A_LIST = {
+    "echo": "old.echo || jsonb_strip_nulls(jsonb_build_object('backordered', new.echo -> 'backordered'))",
+    "confirmed": "CASE WHEN old.echo @> jsonb_strip_nulls(new.echo - 'backordered') THEN old.confirmed END",
+}
+# The files of one import share a Skus, and must share a time to count as one product export.
+_began: WeakKeyDictionary[Skus, datetime] = WeakKeyDictionary()
 
 
 def store_listings(batch: Batch, listings: pl.DataFrame, skus: Skus, report: FileReport) -> None:
-    known = Platform.objects.filter(name=batch.platform).values_list("headers", flat=True).first() or {}
-    Platform(name=batch.platform, imported=timezone.now(), headers=known | batch.headers).save()
-    listings = listings.join(report.refused, left_on=ROW, right_on="row", how="anti").unique("sku", keep="first")
-    ids = skus.products.select("sku", product_id="id", platform_id=pl.lit(batch.platform))
-    listings = listings.join(ids, on="sku").sort("product_id")
-    updates = {name: f"jsonb_strip_nulls(old.{name} || new.{name})" for name in ("links", "echo")}
-    inserts = {name: f"jsonb_strip_nulls(new.{name})" for name in updates}
-    # Once the file shows a link column, what was sent to it is no longer in doubt.
-    updates["sent"] = "old.sent - ARRAY(SELECT jsonb_object_keys(new.links))"
-    # A link of ours that has left the shop, and is not on its way back, is the shop's own if it shows again.
-    gone = " EXCEPT ".join(map(_skus_in, ["old.links", "old.links || new.links", "old.sent"]))
-    updates["added"] = f"CASE WHEN old.added = '[]' THEN old.added ELSE old.added - ARRAY({gone}) END"
-    rows = listings.drop(ROW, "sku").with_columns(sent=pl.lit("{}"), added=pl.lit("[]"))
+    began, platform = _began.setdefault(skus, timezone.now()), batch.platform
+    columns = [column for column in LINK_COLUMNS[platform] if column in batch.headers]
+    links_unknown = len(columns) < len(LINK_COLUMNS[platform])
+    known = Platform.objects.filter(name=platform).first() or Platform()
+    Platform(platform, began, known.headers | batch.headers, no_own_links=known.no_own_links and links_unknown).save()
+    ids = skus.products.select("sku", product_id="id", platform_id=pl.lit(platform))
+    named = listings.join(ids, on="sku", maintain_order="left")
+    listings = named.join(report.refused, left_on=ROW, right_on="row", how="anti", maintain_order="left")
+    listings = listings.unique("sku", keep="first").sort("product_id")
+    stored = Listing.objects.filter(platform=platform)
+    earlier = stored.exclude(links={}, exported=[]).values_list("product_id", "links", "exported__0")
+    before = {product: (links, exported) for product, links, exported in earlier} if columns else {}
+
+    rows = listings.drop(ROW, "sku").with_columns(sent=pl.lit("{}"), confirmed=pl.lit(None, pl.String))
+    if is_export := is_product_export(batch):
+        mark_absent(platform, named["product_id"], began)
+        rows = rows.with_columns(confirmed=pl.lit(began.isoformat()), absent=False, links_unknown=links_unknown)
+        # A refused row may hold variants that the stored listing lacks.
+        refused = named.join(listings, on="sku", how="anti")["product_id"]
+        stored.filter(product__in=refused.to_list()).update(confirmed=None)
+    updates = {
+        "links": "jsonb_strip_nulls(old.links || new.links)",
+        # Once the file shows a link column, what was sent to it is no longer in doubt.
+        "sent": "old.sent - ARRAY(SELECT jsonb_object_keys(new.links))",
+        **(FROM_AN_EXPORT if is_export else FROM_A_LIST),
+    }
+    inserts = {name: f"jsonb_strip_nulls(new.{name})" for name in ("links", "echo")}
     merge(Listing, rows, ["platform_id", "product_id"], updates, inserts)
-    _follow_own_links(batch.platform, dict(listings.select("product_id", ROW).rows()), skus, report)
+    _follow_own_links(platform, columns, before, dict(listings.select("product_id", ROW).rows()), skus, report)
 
 
-def _skus_in(links: str) -> str:
-    return f"SELECT jsonb_path_query(({links}) - '{OURS_ALONE}', '$.*[*]') #>> '{{}}'"
+def _follow_own_links(
+    platform: str,
+    columns: Collection[str],
+    before: dict[int, tuple[Links, Links | None]],
+    rows: dict[int, int],
+    skus: Skus,
+    report: FileReport,
+) -> None:
+    """`before` has each product's links before this file, and the newest list that was exported for it."""
+    stored = Listing.objects.filter(platform=platform)
+    linked = stored.exclude(links={}, own={}, exported=[]).only("product_id", "links", "own", "pinned")
+    listings = [listing for listing in linked.iterator() if listing.product_id in rows]
+    had = {product: links for product, (links, _) in before.items()}
+    changed = [each.pk for each in listings if each.product_id in had and each.links != had[each.product_id]]
+    exported = dict(stored.filter(id__in=changed).values_list("id", "exported"))
 
+    def update_of(listing: Listing) -> Update:
+        lists = [pairs(links, columns) for links in exported.get(listing.pk, [])]
+        return Update(pairs(had.get(listing.product_id, {}), columns), pairs(listing.links, columns), lists)
 
-def _follow_own_links(platform: str, rows: dict[int, int], skus: Skus, report: FileReport) -> None:
+    awaited = {pk for pk, (links, last) in before.items() if last and pairs(last, columns) != pairs(links, columns)}
+    matching = sum(update_of(listing).is_exact for listing in listings if listing.pk in exported)
+    uploaded = was_uploaded(matching, len(awaited & rows.keys()), len(awaited))
     updated, new, gone, unknown = [], [], [], []
-    for listing in Listing.objects.filter(platform=platform).exclude(links={}, own={}).iterator():
-        if (anchor := listing.product_id) not in rows:
-            continue
-        own = _own_links(listing)
+    for listing in listings:
+        anchor = listing.product_id
+        own = own_links(listing.own, listing.links, update_of(listing), columns, uploaded=uploaded)
         named = {sku: skus.find(sku) for column in own.values() for sku in column}
         unknown += [(rows[anchor], sku) for sku, found in named.items() if found is None]
         pinned = list(dict.fromkeys(found for found in named.values() if found not in (None, anchor)))
@@ -59,19 +102,6 @@ def _follow_own_links(platform: str, rows: dict[int, int], skus: Skus, report: F
     why = pl.format("it links to {}, which no product has as its SKU.", quoted("sku"))
     report.record(pl.DataFrame(unknown, {ROW: pl.Int64, "sku": pl.String}, orient="row"), "in doubt", why)
     _move_pins(pl.DataFrame(new, PAIR, orient="row"), pl.DataFrame(gone, PAIR, orient="row"), report)
-
-
-def _own_links(listing: Listing) -> dict[str, list[str]]:
-    """Not what an export of ours put there, or we would learn from our own output; but what it left out, still."""
-    own = {}
-    for column in sorted({*listing.links, *listing.own} - {OURS_ALONE}):
-        before, now = listing.own.get(column, []), listing.links.get(column, [])[: limits.LIST_LENGTH]
-        if any(sku in listing.added or sku in listing.dropped for sku in [*before, *now]):
-            kept = [sku for sku in before if sku in now or sku in listing.dropped]
-            now = kept + [sku for sku in now if sku not in before and sku not in listing.added]
-        if now:
-            own[column] = now
-    return own
 
 
 def _move_pins(new: pl.DataFrame, gone: pl.DataFrame, report: FileReport) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.urls import reverse
@@ -8,8 +9,10 @@ from apps.jobs.progress import Progress
 
 
 @job("export", title="Export")
-def export(progress: Progress, format: str, preview: bool) -> Result:
-    made = downloads.make(progress.job, format, progress, preview=preview)
+def export(
+    progress: Progress, format: str, preview: bool, answers: Sequence[str] = (), previewed: str | None = None
+) -> Result:
+    made = downloads.make(progress.job, format, progress, preview=preview, answers=answers, previewed=previewed)
     return made | {"url": reverse("export-job", args=[progress.job.pk])}
 
 

@@ -6,8 +6,9 @@ from apps.api.models import Key
 from apps.catalog.models import Product
 from apps.core.models import Edit, Role, Shop, User
 from apps.exchange import downloads
-from apps.exchange.exports.plan import LENGTH
+from apps.exchange.exports.google import TARGET
 from apps.exchange.models import ColumnMatch, Feed, Upload
+from apps.exchange.views.exports import PAGE
 from apps.jobs.models import Job
 from apps.jobs.running import run_waiting
 from benchmarks.scale.tours.merchandiser import LATE
@@ -60,13 +61,12 @@ def _send_out(person: Visitor) -> None:
     """An export takes its own minute to make, so one is written down as done."""
     person.see("Export", at("export"))
     person.do("Start an export", at("export"), format="google")
-    skus = iter(Product.objects.values_list("sku", flat=True)[: downloads.SHOWN * (1 + 2 * LENGTH)])
-    changes = [
-        {"sku": sku, "before": list(islice(skus, LENGTH)), "after": list(islice(skus, LENGTH)), "left_out": []}
-        for sku in skus
-    ]
+    skus = list(Product.objects.values_list("sku", flat=True))
+    links = iter(skus)
+    lists = [[("related_product", *(list(islice(links, TARGET.length)) for _ in range(2)))] for _ in range(PAGE)]
     job = Job.objects.filter(kind="export").latest("id")
-    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, result={"changes": changes, "changed": len(changes)})
+    downloads.keep_changes(job, [(sku, sku, {"lists": lists[n % PAGE], "left_out": []}) for n, sku in enumerate(skus)])
+    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE)
     person.see("Export, made", at("export-job", job.pk))
 
 

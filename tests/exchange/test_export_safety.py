@@ -99,6 +99,18 @@ def test_only_what_a_whole_export_of_the_last_day_had_is_named(start, bring, pla
         export(platform, answers=["partial-import"])
 
 
+def test_a_link_to_a_former_handle_is_written_with_the_present_one(start, bring):
+    rows = [row | {"Variant SKU": row["Handle"].upper()} for row in shop("shopify")]
+    start(rows)
+    rows[0]["Handle"], rows[1][COMPLEMENTS] = "clay-pot", "teapot"
+    bring(shop=text_of(rows))
+
+    made = export("shopify")
+
+    assert "teapot" not in named(made)
+    assert rows_of(made.files["shopify_restore.csv"])[1][COMPLEMENTS] == "clay-pot"
+
+
 def test_a_price_list_confirms_nothing_and_takes_away_only_what_it_contradicts(start, bring):
     start([*shop("shopify"), {"Handle": "whisk", "Option1 Value": "L"}])
     prices = "Handle,Title,Option1 Name,Option1 Value,Variant Price\n"

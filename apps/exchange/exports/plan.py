@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from apps.catalog.models import Product, Variant
+from apps.catalog.models import FormerSku, Product, Variant
 from apps.exchange.exports import safety
 from apps.exchange.exports.target import Entry, Target
 from apps.exchange.models import Listing
@@ -106,6 +106,7 @@ def plan(engine: Engine, target: Target, listings: list[Listing], progress: Prog
     skus, titles = shelf.products["sku"].to_list(), shelf.products["title"].to_list()
     by_row = dict(zip(shelf.rows([listing.product_id for listing in listings]).tolist(), listings, strict=True))
     delisted = set(shelf.rows(list(Product.objects.filter(delisted=True).values_list("id", flat=True))).tolist())
+    former = set(FormerSku.objects.values_list("sku", flat=True))
     names, anchors = {}, []
     for row, listing in by_row.items():
         if usable := [name for name in listing.echo.get("ids", [skus[row]]) if target.linkable(name, listing.echo)]:
@@ -124,10 +125,14 @@ def plan(engine: Engine, target: Target, listings: list[Listing], progress: Prog
         engine.curation.approved or any(OURS_ALONE in listing.links | listing.sent for listing in listings)
     )
 
+    def confirmed_names(links: list[str]) -> list[str]:
+        rows = ((sku, shelf.rows_by_sku.get(sku, -1)) for sku in links)
+        return list(dict.fromkeys(skus[row] if sku in former else sku for sku, row in rows if row in by_row))
+
     def new_and_own(anchor: int) -> tuple[Links, Links]:
         own = {column: by_row[anchor].own.get(column, []) for column in LINK_COLUMNS[target.name]}
         if target.overwrites:
-            own = {column: [sku for sku in own[column] if shelf.rows_by_sku.get(sku) in by_row] for column in own}
+            own = {column: confirmed_names(links) for column, links in own.items()}
         # A link that the shop set stays as it is spelled, which may be the SKU of one of the product's variants.
         spellings = [sku for sku in sorted(_flat(own)) if target.linkable(sku, {})]
         spelled = {row: sku for sku in spellings if (row := shelf.rows_by_sku.get(sku, -1)) in by_row}

@@ -55,6 +55,8 @@ def _columns(table: Table) -> dict[str, pl.Expr]:
         "url_key": ("url", pl.col("url_key").str.replace("^.+$", "/${0}.html")),
     }
     columns = dict(column for name, column in present.items() if name in table)
+    if "product_type" in table:
+        columns["_ships"] = ~pl.col("product_type").str.to_lowercase().is_in(["virtual", "downloadable"])
     if "additional_attributes" in table:
         pairs = _pairs(pl.col("additional_attributes"))
         for name, codes in ATTRIBUTES.items():

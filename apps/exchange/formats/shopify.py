@@ -21,6 +21,7 @@ METAFIELDS = {
     "age_group": ["shopify_age_group", "mm_google_shopping_age_group", "custom_age_group"],
     "complements": ["shopify_discovery_product_recommendation_complementary_products"],
     "collection": ["goeswith_collection"],
+    "hidden": ["seo_hidden"],
 }
 
 
@@ -42,6 +43,10 @@ def read_products(table: Table, report: FileReport) -> Batch:
             firsts.with_columns(published=table.first_of("published")), "published", report, default=True
         )
         columns["published"] = table.first_of("status").str.to_lowercase().is_in(["", "active"]) & online
+    if hidden := _metafields(table, "hidden"):
+        columns["_hidden"] = pl.lit(values.flags(firsts, hidden[0], report, default=False))
+    if "variant_requires_shipping" in table:
+        columns["_ships"] = _ships(cells, report)
     products = firsts.select(ROW, sku="handle", url="/products/" + pl.col("handle"), **columns)
     if "image_src" in table:
         pictures = cells.filter(pl.col("image_src") != "").unique("handle", keep="first")
@@ -79,6 +84,13 @@ def _beside_refused(cells: pl.DataFrame, report: FileReport) -> list[str]:
     """Returns the handles just above and below each refused row, which may have been one of their variants."""
     below = cells[ROW].search_sorted(report.refused["row"]).cast(pl.Int64)
     return cells.filter(pl.int_range(pl.len()).is_in(pl.concat([below - 1, below]).implode()))["handle"].to_list()
+
+
+def _ships(cells: pl.DataFrame, report: FileReport) -> pl.Expr:
+    """A product is shipped if any of its variants is, or if none of its rows says."""
+    stated = cells.remove(values.blank("variant_requires_shipping"))
+    stated = stated.with_columns(_ships=values.flags(stated, "variant_requires_shipping", report, default=True))
+    return ~pl.col("handle").is_in(stated.remove(pl.col("_ships").any().over("handle"))["handle"].implode())
 
 
 def _on_hand(table: Table, rows: pl.DataFrame, report: FileReport) -> pl.Expr:
@@ -132,7 +144,12 @@ PRODUCTS = Format(
     (
         *("body_html", "vendor", "product_category", "type", "tags", "published", "status", "gift_card", "image_src"),
         *("option1_name", "option1_value", "variant_sku", "variant_price", key(COMPLEMENTS)),
-        *("variant_inventory_tracker", "variant_inventory_qty", "variant_inventory_policy"),
+        *(
+            "variant_inventory_tracker",
+            "variant_inventory_qty",
+            "variant_inventory_policy",
+            "variant_requires_shipping",
+        ),
         *(f"option{n}_linked_to" for n in OPTIONS),
     ),
     read_products,
@@ -145,6 +162,7 @@ PRODUCTS = Format(
         "published_on_online_store": "published",
         "sku": "variant_sku",
         "price": "variant_price",
+        "requires_shipping": "variant_requires_shipping",
         "product_image_url": "image_src",
         "inventory_tracker": "variant_inventory_tracker",
         "inventory_quantity": "variant_inventory_qty",

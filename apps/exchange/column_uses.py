@@ -10,7 +10,7 @@ from apps.exchange.tables import Table
 # The columns that a platform's reader finds by a pattern, which its format therefore does not list.
 BY_PATTERN = {
     "shopify": r"^option\d_|^google_shopping_(gender|age_group|google_product_category)$"
-    r"|metafields_(.*_(color_pattern|gender|age_group|complementary_products)|goeswith_collection)$",
+    r"|metafields_(.*_(color_pattern|gender|age_group|complementary_products)|goeswith_collection|seo_hidden)$",
     "woocommerce": r"^(?=.*(att?ribu|eigenschap))(?=.*\d).*(name|nom|naam|value|wert|valeur|valor|waarde)",
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 from django.db import transaction
+from django.utils import timezone
 
 from apps.core.changes import announce
 from apps.core.errors import Refused
@@ -100,7 +101,7 @@ def _store(sources: list[Source], report: Report, progress: Progress, *, full: b
             changed += store_catalog(source, named, dry_run=report.dry_run)
             report.has_picture_urls |= "image" in products and products["image"].str.contains(IS_URL).any()
     delisting.settle_absent(named, listed, report, full=full)
-    skus = Skus()
+    skus, began = Skus(), timezone.now()
     for place, source in enumerate(sources):
 
         def storing(share: float, place: int = place) -> None:
@@ -112,6 +113,8 @@ def _store(sources: list[Source], report: Report, progress: Progress, *, full: b
             store_long_log(pieces, skus, source.report, lambda share: storing((1 + share) / 2))
         if source.batch.stock is not None:
             changed += store_stock(source.batch.stock, source.report)
+        if source.batch.listings is not None:
+            store_listings(source.batch, source.batch.listings, skus, source.report, began)
         _store_the_rest(source.batch, skus, source.report)
         source.report.stop_if_all_refused()
         source.keep_refused_rows()
@@ -124,8 +127,6 @@ def _named_in(sources: list[Source]) -> pl.Series:
 
 
 def _store_the_rest(batch: Batch, skus: Skus, report: FileReport) -> None:
-    if batch.listings is not None:
-        store_listings(batch, batch.listings, skus, report)
     if batch.collections is not None:
         store_collections(batch.collections, skus, report)
     if batch.addons is not None:

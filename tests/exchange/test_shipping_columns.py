@@ -2,6 +2,7 @@
 
 import pytest
 
+from apps.catalog.models import Product
 from apps.exchange.reading import sources_in
 from apps.exchange.report import Report, unwatched
 
@@ -40,3 +41,14 @@ def test_magento_ships_neither_virtual_nor_downloadable_products(read):
 @pytest.mark.parametrize("text", ["Handle,Title,Vendor\nmug,Mug,Holm", "sku,store_view_code,name\na,,Mug"])
 def test_a_file_without_those_columns_says_nothing(read, text):
     assert not {"_ships", "_hidden"} & set(read(text).columns)
+
+
+def test_magentos_grouped_products_and_bundles_know_their_parts(bring):
+    header = "sku,name,attribute_set_code,associated_skus,bundle_values"
+    bundle = '"name=Pot,type=select,sku=POT,price=0|name=Mug,sku=MUG,default=1"'
+    bring(products=f'{header}\nGROUP,Set,Default,"POT=1.0000,MUG=2",\nKIT,Kit,Default,,{bundle}\nPOT,Pot,Default,,')
+    assert dict(Product.objects.values_list("sku", "parts")) == {
+        "GROUP": ["POT", "MUG"],
+        "KIT": ["POT", "MUG"],
+        "POT": [],
+    }

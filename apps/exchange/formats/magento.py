@@ -9,6 +9,7 @@ import polars as pl
 from apps.exchange import untidy, values
 from apps.exchange.batch import Batch, Format, listings
 from apps.exchange.report import ROW, FileReport, quoted
+from apps.exchange.storing.merging import array
 from apps.exchange.tables import Table
 
 LINKS = {"related_skus": "related_position", "crosssell_skus": "crosssell_position"}
@@ -57,6 +58,8 @@ def _columns(table: Table) -> dict[str, pl.Expr]:
     columns = dict(column for name, column in present.items() if name in table)
     if "product_type" in table:
         columns["_ships"] = ~pl.col("product_type").str.to_lowercase().is_in(["virtual", "downloadable"])
+    if "associated_skus" in table or "bundle_values" in table:
+        columns["parts"] = array(_parts())
     if "additional_attributes" in table:
         pairs = _pairs(pl.col("additional_attributes"))
         for name, codes in ATTRIBUTES.items():
@@ -64,6 +67,13 @@ def _columns(table: Table) -> dict[str, pl.Expr]:
             columns[name] = found.str.replace_all(r"\|", "; ").fill_null("")
         columns["attributes"] = pairs.map_batches(_as_objects, pl.String)
     return columns
+
+
+def _parts() -> pl.Expr:
+    """A grouped product lists `SKU=quantity`, and a bundle has `sku=SKU` among each option's settings."""
+    grouped = values.items(pl.col("associated_skus"), ",").list.eval(pl.element().str.replace(r"=[\d.]*$", ""))
+    bundled = pl.col("bundle_values").str.extract_all(r"(?:^|[,|])sku=[^,|]+")
+    return pl.concat_list(grouped, bundled.list.eval(pl.element().str.replace("^.?sku=", "")))
 
 
 def _paths() -> pl.Expr:
@@ -136,6 +146,7 @@ PRODUCTS = Format(
         *("product_online", "visibility", "url_key", "base_image", "additional_attributes", "configurable_variations"),
         *("price", "special_price", "special_price_from_date", "special_price_to_date"),
         *("is_in_stock", "manage_stock", "use_config_manage_stock", *LINKS, *LINKS.values()),
+        *("associated_skus", "bundle_values"),
     ),
     read_products,
     marks=("store_view_code", "attribute_set_code", "product_online", "configurable_variations", *LINKS),

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Collection
 from datetime import datetime
-from weakref import WeakKeyDictionary
 
 import polars as pl
 from django.db.models import Max
-from django.utils import timezone
 
 from apps.catalog.models import AddOnLink
 from apps.core.bulk import delete
@@ -28,12 +26,11 @@ FROM_A_LIST = {
     "echo": "old.echo || jsonb_strip_nulls(jsonb_build_object('backordered', new.echo -> 'backordered'))",
     "confirmed": "CASE WHEN old.echo @> jsonb_strip_nulls(new.echo - 'backordered') THEN old.confirmed END",
 }
-# The files of one import share a Skus, and must share a time to count as one product export.
-_began: WeakKeyDictionary[Skus, datetime] = WeakKeyDictionary()
 
 
-def store_listings(batch: Batch, listings: pl.DataFrame, skus: Skus, report: FileReport) -> None:
-    began, platform = _began.setdefault(skus, timezone.now()), batch.platform
+def store_listings(batch: Batch, listings: pl.DataFrame, skus: Skus, report: FileReport, began: datetime) -> None:
+    """The files of one import share `began`, and so count as one product export."""
+    platform = batch.platform
     columns = [column for column in LINK_COLUMNS[platform] if column in batch.headers]
     links_unknown = len(columns) < len(LINK_COLUMNS[platform])
     known = Platform.objects.filter(name=platform).first() or Platform()

@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("exchange", "0002_platform_ids")]
+    dependencies = [("exchange", "0004_matching")]
 
     operations = [
         migrations.AddField("platform", "no_own_links", models.BooleanField(db_default=False, default=False)),

@@ -15,7 +15,7 @@ from apps.exchange import archives, delimited, files, limits
 from apps.exchange.fetching import fetch
 from apps.exchange.importing import import_files
 from apps.exchange.models import Feed
-from apps.exchange.report import ROW, Progress, Report
+from apps.exchange.report import Progress, Report
 from apps.exchange.storing import feed_products
 from apps.jobs.models import Pulse
 
@@ -108,7 +108,7 @@ def _may_be_cut(feed: Feed, report: Report, *, line_break: bool | None) -> bool:
         return len(feed.last_skus) == LAST_PRODUCTS and set(feed.last_skus).isdisjoint(report.skus)
     # There is no earlier download to compare with, so the catalog stands in for it.
     file = report.files[0]
-    last_row_changed = file.cells[ROW].max() in file.outcomes.filter(outcome="changed")["row"].to_list()
+    last_row_changed = file.last_row in file.outcomes.filter(outcome="changed")["row"].to_list()
     return not line_break and last_row_changed and bool(report.absent)
 
 

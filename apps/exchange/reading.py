@@ -134,6 +134,7 @@ def _read(table: Table, match: Match, report: FileReport) -> Source:
     if table.assumed_encoding and note not in report.notes:
         report.notes.append(note)
     report.format, report.rows = match.format.label, report.rows + len(table.cells)
+    report.last_row = table.cells[ROW][-1] if len(table.cells) else report.last_row
     report.uses = column_uses(match, table)
     matched = match.applied(table)
     fault = pl.col(ROW).replace_strict(dict(table.faults), default=None, return_dtype=pl.String)

@@ -33,6 +33,7 @@ class FileReport:
     name: str
     format: str = ""
     rows: int = 0
+    last_row: int = 0  # the number of the last one that is not empty
     counts: dict[str, Counter[str]] = field(default_factory=dict)  # such as {"products": {"added": 3}}
     notes: list[str] = field(default_factory=list)
     uses: list[tuple[str, str]] = field(default_factory=list)  # each header, and how its column is used

@@ -70,7 +70,7 @@ def test_a_purchase_that_comes_again_brings_its_quantity_and_price_and_never_era
     header, line = "time,shopper,type,sku,quantity,price", "2026-03-01,ann,purchase,bag"
     counts = [+bring(header, f"{line},{cells}").counts["events"] for cells in (",", "0.5,12.345 KWD", ",")]
     assert counts == [{"added": 1}, {"changed": 1}, {"unchanged": 1}]
-    assert amounts() == [("bag", 0.5, None)]
+    assert amounts() == [("bag", 0.5, Decimal("12.345"))]
     bring(header, f"{line},,12.50")
     assert amounts() == [("bag", 0.5, Decimal("12.5"))]
 

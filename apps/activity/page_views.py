@@ -72,8 +72,8 @@ def _without_outliers(views: pl.DataFrame) -> pl.DataFrame:
     A list of made-up pairs looks like that, and would otherwise lift the few pairs that lack one step to count.
     """
     steps = _steps(views.sort("shopper", maintain_order=True)).filter("taken")
-    groups = steps.with_columns(shared=pl.len().over("a", "b") > GROUPS_BEFORE).group_by("address_group")
-    groups = groups.agg(pl.len(), pl.mean("shared")).filter(pl.col("len") >= MANY_STEPS)
+    steps = steps.with_columns(shared=pl.len().over("a", "b") > GROUPS_BEFORE)
+    groups = steps.group_by("address_group").agg(pl.len(), pl.mean("shared")).filter(pl.col("len") >= MANY_STEPS)
     outliers = groups.filter(pl.col("shared") < OUTLIER_SHARE * pl.median("shared"))
     return views.join(outliers, on="address_group", how="anti", maintain_order="left")
 

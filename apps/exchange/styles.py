@@ -1,6 +1,7 @@
 """Tells from their titles which products are colours or sizes of one thing."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -29,6 +30,7 @@ class Member(NamedTuple):
 
 def style(brand: str, title: str, color: str, kind: str) -> str:
     """The brand and the title without its colour; and the kind, since a brand may give a board and a boot one name."""
+    brand, title, color = (unicodedata.normalize("NFC", text) for text in (brand, title, color))
     return " · ".join(filter(None, [brand.casefold(), _without_color(title, color), kind.casefold()]))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from apps.exchange.formats import native, shopify_inventory
+from apps.exchange.formats import native, shopify_inventory, woocommerce_headers
 from apps.exchange.matching import Match
 from apps.exchange.report import ATTRIBUTE, READ, UNUSED
 from apps.exchange.tables import Table
@@ -11,7 +11,8 @@ from apps.exchange.tables import Table
 BY_PATTERN = {
     "shopify": r"^option\d_|^google_shopping_(gender|age_group|google_product_category)$"
     r"|metafields_(.*_(color_pattern|gender|age_group|complementary_products)|goeswith_collection|seo_hidden)$",
-    "woocommerce": r"^(?=.*(att?ribu|eigenschap))(?=.*\d).*(name|nom|naam|value|wert|valeur|valor|waarde)",
+    "woocommerce": rf"(?={woocommerce_headers.ATTRIBUTE.pattern}).*"
+    rf"({woocommerce_headers.ATTRIBUTE_NAME.pattern}|{woocommerce_headers.ATTRIBUTE_VALUES.pattern})",
 }
 
 

@@ -28,12 +28,16 @@ def blank(column: str) -> pl.Expr:
     return pl.col(column).str.to_lowercase().is_in(NOTHING)
 
 
+def count(text: pl.Expr) -> pl.Expr:
+    """A quantity in stock, or null. It may have separators of thousands, and be negative in any usual way."""
+    digits = text.str.normalize("NFKC").str.replace_all(r"[,\s']", "")
+    return _number(digits.str.replace(r"^(?:−(.+)|\((.+)\)|(.+)-)$", "-${1}${2}${3}")).fill_nan(None)
+
+
 def flags(frame: pl.DataFrame, column: str, report: FileReport, *, default: bool) -> pl.Series:
     """A column of yes and no. A quantity is yes when it is above zero."""
     word = pl.col(column).str.to_lowercase().str.replace_all(r"[\s-]+", "_")
-    digits = pl.col(column).str.normalize("NFKC").str.replace_all(r"[,\s']", "")
-    quantity = _number(digits.str.replace(r"^(?:−(.+)|\((.+)\)|(.+)-)$", "-${1}${2}${3}"))
-    flag = pl.when(blank(column)).then(default).otherwise(word.replace_strict(_FLAGS, default=quantity > 0))
+    flag = pl.when(blank(column)).then(default).otherwise(word.replace_strict(_FLAGS, default=count(pl.col(column)) > 0))
     report.stop_at(frame, flag.is_null(), pl.format(f"{column} is {{}}, which is neither yes nor no.", quoted(column)))
     return frame.select(flag.cast(pl.Boolean).alias(column)).to_series()
 

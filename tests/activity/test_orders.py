@@ -46,6 +46,13 @@ def test_an_order_under_two_ids_is_in_both_histories_with_its_browsers_views(ser
     assert sequences() == ["belt $bag"]
 
 
+@pytest.mark.parametrize("written", ["1001.0", '"1,001"'])
+def test_an_order_number_that_a_spreadsheet_formatted_is_the_same_order(server, bring, written):
+    server(purchase("bag", order="1001"))
+    bring(NATIVE, f"{PLACED},ann,purchase,bag,{written},")
+    assert sequences() == ["$bag"]
+
+
 def test_a_retry_without_a_time_adds_nothing_but_another_order_does(server):
     for order in ("17", "17", "18"):
         server(purchase("bag", order=order))

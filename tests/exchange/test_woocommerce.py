@@ -157,3 +157,9 @@ def test_wpmls_columns_give_languages_and_translations(bring):
     assert [product(sku).language for sku in "abcd"] == ["en", "de", "", "de"]
     assert block("c", "d") == Block.TRANSLATION
     assert "“?” is not a language" in str(report)
+
+
+def test_a_translated_attribute_is_reported_as_read(bring):
+    header = "Tipo,SKU,Nome,Prezzo di listino,Nome dell'attributo 1,Attributo 1 valuta(e),Attributo 1 visibile"
+    uses = dict(bring(products=f"{header}\nsimple,A,Teiera,5,Colore,Rosso,1").files[0].uses)
+    assert uses["Attributo 1 valuta(e)"] == uses["Nome dell'attributo 1"] != uses["Attributo 1 visibile"]

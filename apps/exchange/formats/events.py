@@ -13,7 +13,10 @@ def read_events(table: Table, report: FileReport) -> Batch:
     kind = pl.col("type").str.to_lowercase()
     why = pl.format("the type {} is neither view nor purchase.", quoted("type"))
     cells = report.refuse(table.cells, ~kind.is_in(["view", "purchase"]), why)
-    purchase, order = kind == "purchase", table.first_of("order")
+    # A spreadsheet may have written order 1001 as 1001.0 or 1,001, which the API would not recognise.
+    order = table.first_of("order").str.replace(r"^(\d+)\.0$", "${1}")
+    order = pl.when(order.str.contains(r"^\d{1,3}(,\d{3})+$")).then(order.str.replace_all(",", "")).otherwise(order)
+    purchase = kind == "purchase"
     status = pl.col("status")
     if "status" in table:
         order_status.note_unknown(cells.filter(purchase)["status"], report)

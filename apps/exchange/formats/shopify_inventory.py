@@ -70,7 +70,7 @@ def read_stock(table: Table, report: FileReport) -> Batch:
 
 
 def _quantity(column: str) -> pl.Expr:
-    return values.unguarded(pl.col(column)).str.replace_all(",", "").cast(pl.Float64, strict=False)
+    return values.count(values.unguarded(pl.col(column)))
 
 
 def _is_unstocked(column: str) -> pl.Expr:

@@ -18,6 +18,8 @@ NOT_TABLES = {
 }
 ENOUGH_WORDS = 12  # distinct ones with bytes outside ASCII, to tell one Latin alphabet from another
 UNLIKELY_WESTERN = "[a-zó][³¹¿¾ýþð][a-zó]"  # Polish, Czech and Turkish letters become these in Windows-1252.
+# A word whose only bytes outside ASCII are punctuation, or a sign at one of its ends, says nothing of the alphabet.
+WESTERN_SIGNS = re.compile(r"[£€¥©«¿¡±§]?[\x00-\x7f‘’“”„–—…•™\xa0]*([€®©²³»½¼¾×]|°[CF]?)?")
 SAMPLE_LINES = 5_000
 SAVE_AGAIN = "Save it as UTF-8 (in Excel, “CSV UTF-8”) or as a workbook."
 
@@ -49,6 +51,8 @@ def _likely_encoding(data: bytes) -> str:
     words: set[bytes] = set()
     for line in islice(filterfalse(bytes.isascii, io.BytesIO(data)), SAMPLE_LINES):
         words.update(filterfalse(bytes.isascii, re.split(rb"[\x00-\x3f]+", line[: limits.MB])))
+    if all(WESTERN_SIGNS.fullmatch(word.decode(WESTERN, "replace")) for word in words):
+        return WESTERN
     sample = b" ".join(sorted(words))
     as_utf8 = sample.decode(errors="replace")
     if len(re.findall(r"[^\x00-\x7f]", as_utf8)) > 4 * as_utf8.count("\ufffd"):

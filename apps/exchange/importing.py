@@ -20,7 +20,7 @@ from apps.exchange.storing import delisting, fees
 from apps.exchange.storing.events import store_events, store_long_log
 from apps.exchange.storing.links import store_addons, store_collections, store_pairs
 from apps.exchange.storing.listings import store_listings
-from apps.exchange.storing.products import store_products
+from apps.exchange.storing.products import store_products, without_unpublished_copies
 from apps.exchange.storing.renaming import follow_renames
 from apps.exchange.storing.skus import Skus
 from apps.exchange.storing.stock import store_stock
@@ -70,7 +70,7 @@ def store_catalog(source: Source, named: pl.Series, *, dry_run: bool = False) ->
     """
     if (products := source.batch.products) is None:
         return []
-    products = follow_renames(products, source.batch, named, source.report)
+    products = follow_renames(without_unpublished_copies(products, source.report), source.batch, named, source.report)
     if "image" in products:
         products = with_pictures(products, source.folder, source.report, dry_run=dry_run)
     changed = store_products(products.drop(fees.HINTS, strict=False), source.batch, source.report)

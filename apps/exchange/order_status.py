@@ -37,5 +37,10 @@ def note_unknown(statuses: pl.Series, report: FileReport) -> None:
 
 
 def _words(status: pl.Expr) -> pl.Expr:
-    """WooCommerce's own names start with “wc-”."""
-    return status.str.to_lowercase().str.strip_prefix("wc-").str.replace_all(r"[\s_-]+", " ")
+    """WooCommerce's own names start with “wc-”, and its “pending” means unpaid."""
+    return (
+        status.str.to_lowercase()
+        .replace("wc-pending", "unpaid")
+        .str.strip_prefix("wc-")
+        .str.replace_all(r"[\s_-]+", " ")
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from apps.catalog.skus import sku_owners
 from apps.core.errors import Refused
 from apps.exchange import matching, synonyms
 from apps.exchange.batch import Format
@@ -74,9 +75,9 @@ def match_for(table: Table) -> Match:
         return _by_own_names(shopify_inventory.STOCK, table)
     matches = [Match(format, synonyms.usual_columns(format, table)) for format in native.FORMATS]
     matches += [_by_own_names(format, table) for format in PLATFORMS if _is_marked(format, table)]
-    best = max(matches, key=lambda match: _likeness(match, table))
+    best = max(_without_doubtful_products(matches, table), key=lambda match: _likeness(match, table))
     stock = Match(native.STOCK, synonyms.usual_columns(native.STOCK, table))
-    if _missing(best) and not _missing(stock) and len(stock.columns) > 1:
+    if (_missing(best) or _names_variants(best, table)) and not _missing(stock) and len(stock.columns) > 1:
         best = stock
     if best.format in (native.PRODUCTS, native.STOCK) and _may_be_orders(best, table):
         raise UnknownColumns(table, "these may be orders, and not products.")
@@ -104,14 +105,34 @@ def _missing(match: Match) -> list[str]:
     return [column for column in match.format.needs if column not in match.columns]
 
 
-def _likeness(match: Match, table: Table) -> tuple[bool, int, int, bool]:
-    """The format that reads the most columns wins, and on a tie the one that finds more under its own names.
+def _without_doubtful_products(matches: list[Match], table: Table) -> list[Match]:
+    """A native file of links or events may have names and prices too, which must not overwrite the products'.
 
-    Usual names do not count against a file of links that is named after its format, such as collections.csv.
+    Only a table with stock, which no such file has, is a sheet of products that has a Collection column.
     """
-    own, name = match.format.found(table.headers), table.name.lower()
-    is_named = any(each.name in name and each.fits(table.headers) for each in native.LINKS)
-    return not _missing(match), len(own if is_named else match.columns), len(own), match.format.name in name
+    products, *others = matches
+    others_fit = [format for format in native.FORMATS[1:] if format.fits(table.headers)]
+    is_named = any(format.name in table.name.lower() for format in others_fit)
+    if others_fit == [native.COLLECTIONS] and "in_stock" in products.columns and not is_named:
+        return matches
+    if others_fit and not native.PRODUCTS.fits(table.headers):
+        return others
+    own = _by_own_names(native.PRODUCTS, table)
+    return [own, *others] if is_named else matches
+
+
+def _names_variants(match: Match, table: Table) -> bool:
+    """Whether a table that would add products is a list of prices or stock for variants, with their names."""
+    if match.format is not native.PRODUCTS or not match.columns.keys() <= {"title", *native.STOCK.columns}:
+        return False
+    skus = table.cells[match.columns["sku"]].head(synonyms.SAMPLE)
+    return "title" not in table and 2 * sku_owners(["", *skus])["of_variant"].sum() > len(skus)
+
+
+def _likeness(match: Match, table: Table) -> tuple[bool, int, int, bool]:
+    """The format that reads the most columns wins, and on a tie the one that finds more under its own names."""
+    own = match.format.found(table.headers)
+    return not _missing(match), len(match.columns), len(own), match.format.name in table.name.lower()
 
 
 def _is_marked(format: Format, table: Table) -> bool:

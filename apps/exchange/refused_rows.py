@@ -65,6 +65,9 @@ def keep(table: Table, match: Match, batch: Batch, report: FileReport) -> None:
     refused = pl.col(ROW).is_in(report.refused["row"].implode())
     if not table.cells.select(refused.any()).item():
         return
+    # These few rows may not show whether 1,250 is above a thousand, as the whole file did.
+    prices = {source for column, source in match.columns.items() if column.endswith("price")}
+    table = replace(table, cells=table.cells.with_columns(values.unambiguous(table.cells, one) for one in prices))
     matched = match.applied(table)
     if group := GROUPS.get(match.format.name):
         refused |= pl.col("_group").is_not_null() & refused.any().over("_group")

@@ -37,18 +37,32 @@ def count(text: pl.Expr) -> pl.Expr:
 def flags(frame: pl.DataFrame, column: str, report: FileReport, *, default: bool) -> pl.Series:
     """A column of yes and no. A quantity is yes when it is above zero."""
     word = pl.col(column).str.to_lowercase().str.replace_all(r"[\s-]+", "_")
-    flag = pl.when(blank(column)).then(default).otherwise(word.replace_strict(_FLAGS, default=count(pl.col(column)) > 0))
+    flag = (
+        pl.when(blank(column)).then(default).otherwise(word.replace_strict(_FLAGS, default=count(pl.col(column)) > 0))
+    )
     report.stop_at(frame, flag.is_null(), pl.format(f"{column} is {{}}, which is neither yes nor no.", quoted(column)))
     return frame.select(flag.cast(pl.Boolean).alias(column)).to_series()
 
 
-def prices(frame: pl.DataFrame, column: str, report: FileReport) -> pl.Series:
-    """A column of prices. One that cannot be read, or can be read in two ways, ends the import."""
+def prices(frame: pl.DataFrame, column: str, report: FileReport, *, exported: bool = False) -> pl.Series:
+    """A column of prices. One that cannot be read, or can be read in two ways, ends the import.
+
+    A platform's export never has a point between thousands, so in one that is `exported` 12.500 has three decimals.
+    """
     read = _amounts(frame, column)
+    if exported:
+        read = read.with_columns(_ambiguous=pl.col("_ambiguous") & (pl.col("_point") > pl.col("_comma")))
     why = "the price {} can be read in two ways. Write prices with two decimals, as in 1250.00."
     report.stop_at(read, pl.col("_ambiguous"), pl.format(why, quoted(column)))
     report.stop_at(read, ~blank(column) & ~_IS_PRICE, pl.format("{} is not a price.", quoted(column)))
     return read["_amount"].alias(column)
+
+
+def unambiguous(frame: pl.DataFrame, column: str) -> pl.Series:
+    """Rewrites each amount such as 1,250 that only the column's other cells explain, so that it can be read alone."""
+    settled = (pl.col("_point") != pl.col("_comma")) & ~pl.col("_ambiguous")
+    written = pl.col("_amount").cast(pl.Decimal(scale=4), strict=False).cast(pl.String)
+    return _amounts(frame, column).select(pl.when(settled).then(written).otherwise(column).alias(column)).to_series()
 
 
 def amounts_bought(
@@ -106,11 +120,11 @@ def _by_currency(text: pl.Expr, point: pl.Expr, comma: pl.Expr) -> pl.Expr:
 
 
 def current_prices(
-    frame: pl.DataFrame, regular: str, sale: str, starts: str, ends: str, report: FileReport
+    frame: pl.DataFrame, regular: str, sale: str, starts: str, ends: str, report: FileReport, *, exported: bool = False
 ) -> pl.Series:
     """The sale price from its first day to its last, and otherwise the regular price."""
     both = pl.concat([frame.select(ROW, price=regular), frame.select(ROW, price=sale)])
-    read = prices(both, "price", report)
+    read = prices(both, "price", report, exported=exported)
     outside = _outside_sale(frame, sale, starts, ends, report)
     return read.tail(len(frame)).set(outside, None).fill_null(read.head(len(frame)))
 

@@ -24,6 +24,7 @@ def offered():
 def test_fees_and_gifts_are_known_by_their_titles_and_goods_with_like_words_are_not(bring):
     fees = ["Route Package Protection", "Handling fee", "Tip", "Versandschutz", "FREE GIFT - Tote", "Tote (100% off)"]
     goods = ["Gift Wrap Paper", "Sugar Free Gift Box", "Sun Protection", "Felt Tip Pen", "Coffee", "Safe Deposit Box"]
+    goods += ["Power Delivery Charger", "100% Official Shirt", "Cod Feeder", "Omaggio Vase", "Carbon Offset Seatpost"]
     bring(products="\n".join(["sku,title", *(f"{title},{title}" for title in fees + goods)]))
     assert hidden() == set(fees)
 
@@ -37,6 +38,12 @@ def test_shopify_says_what_is_not_shipped_or_is_hidden_from_search(bring):
     assert hidden() == {"wrap", "cover"}
     bring(products=f"{SHOPIFY}\ncover,Navidium,Extras,A,true,")
     assert hidden() == {"wrap"}
+
+
+def test_a_file_without_categories_does_not_end_a_hide_that_rests_on_one(bring):
+    bring(products="sku,title,category\ntote,Mini Tote,Free Gifts")
+    bring(products="sku,title,price\ntote,Mini Tote,5")
+    assert hidden() == {"tote"}
 
 
 @pytest.mark.parametrize("again", [False, True])

@@ -1,10 +1,14 @@
 """Refunded, failed and test orders teach nothing, and analytics' items are found by their platform ids or names."""
 
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from apps.activity.models import Checkout, Event
+from apps.exchange import matching
+from apps.exchange.formats.events import EVENTS
 
 PRODUCTS = """ID,Type,SKU,Name,Published,Regular price
 11,simple,KET,Iron Kettle,1,5
@@ -60,7 +64,9 @@ def test_an_older_export_does_not_bring_a_refunded_order_back(bring, names):
     assert stored() == []
 
 
-@pytest.mark.parametrize("status", ["Failed", "wc-cancelled", "Pending payment", "Rückerstattet", "Annulée", "TEST"])
+@pytest.mark.parametrize(
+    "status", ["Failed", "wc-cancelled", "wc-pending", "Pending payment", "Rückerstattet", "Annulée", "TEST"]
+)
 def test_a_tables_status_takes_a_purchase_back_until_it_is_paid(bring, status):
     def table(status):
         rows = ["ann,purchase,KET,1,v,{}", "bo,purchase,MUG,,,{}", "cy,purchase,11,2,,Completed"]
@@ -117,3 +123,12 @@ def test_an_analytics_item_is_found_by_sku_platform_id_or_name(bring, item, sku)
     report = bring(analytics=ga4(("view_item", [item]), ("purchase", [{"item_id": "KET"}])))
     assert list(Event.objects.filter(purchase=False).values_list("product__sku", flat=True)) == [sku] * bool(sku)
     assert ("several products could be “11”" in str(report)) == (sku is None)
+
+
+def test_a_match_from_before_statuses_were_read_gets_its_status_column(bring):
+    columns = {"time": "when", "shopper": "who", "sku": "item"}
+    headers = {"when": "When", "who": "Who", "item": "Item", "order_status": "Order Status"}
+    matching.remember(matching.Match(EVENTS, columns, {"type": "purchase"}), headers)
+    import_module("apps.exchange.migrations.0006_match_order_columns").add_columns(apps, None)
+    bring(orders="When,Who,Item,Order Status\n2026-01-01,ann,KET,refunded\n2026-01-01,bo,MUG,paid")
+    assert stored() == ["MUG"]

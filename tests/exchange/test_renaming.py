@@ -79,9 +79,18 @@ def test_exports_name_the_new_handle_and_our_links_to_it_stay_ours(bring, hasty,
         {"a": shopify(teapot("copy", "draft"))},
         {"a": shopify(teapot("copy")), "b": shopify(teapot("teapot"))},
         {"a": shopify(teapot("one"), teapot("another"))},
+        {"a": shopify("gift-box,Gift Box,Boxes,Title,Default,POT-1,active")},
+        {"a": shopify(*OTHERS, *(f"box,Box,Boxes,Part,{sku},{sku},active" for sku in ("POT-1", "C-1", "C-2")))},
         {"a": "id,item_group_id,title,availability\nPOT-1,group-7,Clay Teapot,in stock"},
     ],
-    ids=["a draft copy", "the old one is in another file", "two candidates", "another platform"],
+    ids=[
+        "a draft copy",
+        "the old one is in another file",
+        "two candidates",
+        "a part of the catalog",
+        "a box",
+        "another platform",
+    ],
 )
 def test_a_product_that_only_shares_variants_is_not_taken_for_the_same(bring, files):
     bring(products=shopify(teapot("teapot"), *OTHERS))
@@ -114,3 +123,29 @@ def test_a_product_that_is_not_in_the_shop_takes_no_sku_or_title_from_one_that_i
 
     bring(products=shopify(teapot("copy"), teapot("teapot", "draft")))
     assert engine().shelf.find("POT-1") == 0
+
+
+def test_a_woocommerce_file_without_skus_keeps_them(bring):
+    bring(products=woo((1, "A", "Kettle"), (2, "B", "Mug")))
+    bring(products="ID,Type,Name,Regular price\n1,simple,Iron Kettle,6\n3,simple,Tray,6")
+    assert catalog() == [("A", "Iron Kettle"), ("B", "Mug"), ("id:3", "Tray")]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "ID,Type,SKU,Name,Published\n12,simple,MUG,Mug (Copy),-1\n10,simple,MUG,Mug,1",
+        "sku,title,shown_in_shop\nMUG,Mug (Copy),no\nMUG,Mug,yes",
+    ],
+)
+def test_a_draft_above_the_published_product_does_not_take_its_sku(bring, file):
+    bring(products=file)
+    assert Product.objects.filter(sku="MUG").values_list("title", "for_sale").get() == ("Mug", True)
+
+
+def test_a_handle_that_only_a_price_list_gave_is_not_exported(bring, hasty, settings, tmp_path):
+    settings.HOME = tmp_path
+    bring(products=shopify(teapot("teapot"), *OTHERS))
+    run_refresh(quick=True)
+    bring(prices="Handle,Title,Option1 Name,Option1 Value,Variant SKU\nold-pot,Clay Teapot,Title,Default,POT-1")
+    assert b"old-pot" not in export("shopify", answers=["no-own-links", "partial-import"]).files["shopify.csv"]

@@ -30,7 +30,7 @@ def read_products(table: Table, report: FileReport) -> Batch:
         online=(values.code("product_online") != "2") & values.flags(cells, "product_online", report, default=True),
         in_stock=unmanaged | values.flags(cells, "is_in_stock", report, default=True),
         price=values.current_prices(
-            cells, "price", "special_price", "special_price_from_date", "special_price_to_date", report
+            cells, "price", "special_price", "special_price_from_date", "special_price_to_date", report, exported=True
         ),
     )
     variants = _variants(table, cells, report) if "configurable_variations" in table else None

@@ -88,5 +88,4 @@ ADDONS = Format(
     {"add_on_sku": "addon_sku", "addonsku": "addon_sku"},
 )
 PAIRS = Format("pairs", "category pairs", ("category_a", "category_b"), ("rule", "reason", "attribute"), read_pairs)
-LINKS = (COLLECTIONS, ADDONS)
 FORMATS = (PRODUCTS, COLLECTIONS, ADDONS, EVENTS, PAIRS)

@@ -131,7 +131,7 @@ def _variants(table: Table, cells: pl.DataFrame, firsts: pl.DataFrame, report: F
     if "variant_sku" in table:
         columns["sku"] = pl.col("variant_sku").str.strip_prefix("'")
     if "variant_price" in table:
-        columns["price"] = pl.lit(values.prices(rows, "variant_price", report))
+        columns["price"] = pl.lit(values.prices(rows, "variant_price", report, exported=True))
     if "variant_inventory_qty" in table:
         columns["in_stock"] = _on_hand(table, rows, report) | _sold_anyway(table)
     return rows.select(pl.col("_owner").alias(ROW), product="handle", **columns)

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from apps.catalog.models import Product
+from apps.core.bulk import read_frame
 from apps.exchange import translations, untidy, values
 from apps.exchange.batch import Batch, Format, listings
 from apps.exchange.formats import woocommerce_headers as headers
@@ -21,14 +23,22 @@ GENDER = r"(?i)^(gender|sex|geschlecht|genre|sexe|g[éê]nero|sexo|genere|sesso|
 def read_products(table: Table, report: FileReport) -> Batch:
     cells = table.cells.with_columns(values.unguarded(table.first_of(name)).alias(name) for name in PRODUCTS.columns)
     cells = cells.with_columns(values.code("id"), values.code("published"), values.code("translation_group"))
-    cells = _with_skus(cells, report)
+    published = ~pl.col("published").is_in(["-1", "2"]) & values.flags(cells, "published", report, default=True)
+    cells = _with_skus(
+        cells.with_columns(sku=pl.col("sku") if "sku" in table else _stored_sku(), _published=published), report
+    )
     cells = cells.with_columns(
-        _published=~pl.col("published").is_in(["-1", "2"]) & values.flags(cells, "published", report, default=True),
         in_stock=values.flags(
             cells.with_columns(pl.col("in_stock").replace("backorder", "1")), "in_stock", report, default=True
         ),
         price=values.current_prices(
-            cells, "regular_price", "sale_price", "date_sale_price_starts", "date_sale_price_ends", report
+            cells,
+            "regular_price",
+            "sale_price",
+            "date_sale_price_starts",
+            "date_sale_price_ends",
+            report,
+            exported=True,
         ),
         options=untidy.options(_attributes(table)),
         parent=_skus_named(cells, pl.concat_list("parent")).list.first().fill_null(""),
@@ -54,8 +64,15 @@ def read_products(table: Table, report: FileReport) -> Batch:
     )
 
 
+def _stored_sku() -> pl.Expr:
+    """A file without a column of SKUs leaves each product the one that it has."""
+    stored = Product.objects.filter(platform_id__startswith="woocommerce ").order_by("-delisted")
+    known = read_frame(stored, dict.fromkeys(["platform_id", "sku"], pl.String)).unique("platform_id", keep="last")
+    return ("woocommerce " + pl.col("id")).replace_strict(*known, default="", return_dtype=pl.String)
+
+
 def _with_skus(cells: pl.DataFrame, report: FileReport) -> pl.DataFrame:
-    """Adds `_id`, and `_sku`, which is the id for a row that has no SKU or shares it with another language."""
+    """Adds `_id`, and `_sku`, which is the id for a row without a SKU and a translation or draft that shares one."""
     group, language = pl.col("translation_group"), pl.col("language")
     # WPML may leave an original's language empty, and name it in the rows of its translations.
     original = pl.when(group != "").then(pl.col("source_language").max().over(group)).otherwise(pl.lit(""))
@@ -63,8 +80,9 @@ def _with_skus(cells: pl.DataFrame, report: FileReport) -> pl.DataFrame:
     cells = cells.with_columns(_id=pl.col("id").str.replace("^.+$", "id:${0}"))
     shared = translations.shares_sku(cells, "sku") & (cells["id"] != "")
     translations.note_new_names(cells["_id"].filter(shared), report)
+    draft = ~pl.col("_published") & pl.col("_published").any().over("sku") & (pl.col("id") != "")
     return cells.with_columns(
-        _sku=pl.when((pl.col("sku") == "") | shared).then("_id").otherwise("sku"),
+        _sku=pl.when((pl.col("sku") == "") | shared | draft).then("_id").otherwise("sku"),
         translation_group=pl.when(group != "").then(group).otherwise(pl.col("sku").str.replace("^.+$", "sku ${0}")),
     )
 
@@ -72,7 +90,11 @@ def _with_skus(cells: pl.DataFrame, report: FileReport) -> pl.DataFrame:
 def _skus_named(cells: pl.DataFrame, names: pl.Expr) -> pl.Series:
     """Resolves each row's list of SKUs and ids. A SKU that translations share means the one in the row's language."""
     by_id = cells.filter(pl.col("_id") != "").select(name="_id", by_id="_sku").unique("name", keep="last")
-    by_sku = cells.select("language", name="sku", by_sku="_sku").unique(["language", "name"], keep="first")
+    by_sku = (
+        cells.sort(~pl.col("_published"), maintain_order=True)
+        .select("language", name="sku", by_sku="_sku")
+        .unique(["language", "name"], keep="first")
+    )
     named = cells.select(ROW, "language", name=names).explode("name").filter(pl.col("name") != "")
     named = named.join(by_id, on="name", how="left", maintain_order="left")
     named = named.join(by_sku, on=["language", "name"], how="left", maintain_order="left")
@@ -129,8 +151,9 @@ def _variants(table: Table, variations: pl.DataFrame, parents: pl.DataFrame, rep
     columns = {"in_stock": pl.col("in_stock") & pl.col("_published") & priced} if "in_stock" in table else {}
     if "regular_price" in table:
         columns["price"] = pl.col("price")
-    sku = pl.when(pl.col("sku") != "").then("_sku").otherwise("sku")
-    return variations.select(pl.col("_owner").alias(ROW), "options", sku=sku, product="parent", **columns)
+    if "sku" in table:
+        columns["sku"] = pl.when(pl.col("sku") != "").then("_sku").otherwise("sku")
+    return variations.select(pl.col("_owner").alias(ROW), "options", product="parent", **columns)
 
 
 def _attributes(table: Table) -> list[tuple[pl.Expr, pl.Expr]]:

@@ -50,6 +50,14 @@ def store_products(products: pl.DataFrame, batch: Batch, report: FileReport) -> 
     return stored.join(merged.changed, on="sku", how="semi")["id"].to_list()
 
 
+def without_unpublished_copies(products: pl.DataFrame, report: FileReport) -> pl.DataFrame:
+    """Of the rows that share a SKU the first is stored, so a draft must not stand before the published one."""
+    if "published" not in products or not products["sku"].is_duplicated().any():
+        return products
+    copy = (pl.col("sku") != "") & ~pl.col("published") & pl.col("published").any().over("sku")
+    return report.refuse(products, copy, pl.format("a published product has the SKU {} too.", quoted("sku")))
+
+
 def _filling(guesses: frozenset[str]) -> dict[str, str]:
     updates = {
         name: f"CASE WHEN old.{name} = '' THEN {UPDATES.get(name, f'new.{name}')} ELSE old.{name} END"

@@ -69,9 +69,11 @@ def _by_platform_id(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_variants(rows: pl.DataFrame, variants: pl.DataFrame, platform: str, named: pl.Series) -> pl.DataFrame:
-    """A new product that has most of the variant SKUs of one that the files lack is that product.
+    """A new product that shares most of its variant SKUs with one that the files lack is that product.
 
-    The two must come from one platform, and an unpublished copy never takes the place of a published product.
+    The two must come from one platform, and an unpublished copy never takes the place of a published product. Shops
+    also reuse variants' SKUs, in a gift box for example. So the titles must agree unless the files have most of the
+    catalog, which shows that the old product has gone.
     """
     known = read_frame(Product.objects.filter(_among("sku", rows["sku"])), {"sku": pl.String})
     new = rows.join(known, on="sku", how="anti")
@@ -81,16 +83,20 @@ def _by_variants(rows: pl.DataFrame, variants: pl.DataFrame, platform: str, name
     listed = Listing.objects.filter(platform=platform).values("product")
     sharing = Variant.objects.filter(_among("sku", own["variant"])).values("product")
     of_platform = Q(product__in=listed) if listed.exists() else Q(product__listings=None)
-    columns = {"product_id": pl.Int64, "product__sku": pl.String, "product__published": pl.Boolean, "sku": pl.String}
+    columns: dict[str, type[pl.DataType]] = {"product_id": pl.Int64, "product__published": pl.Boolean}
+    columns |= dict.fromkeys(["product__sku", "product__title", "sku"], pl.String)
     theirs = read_frame(Variant.objects.filter(of_platform, product__in=sharing).exclude(sku=""), columns).unique()
-    theirs = theirs.select(id="product_id", old="product__sku", was_published="product__published", variant="sku")
+    theirs.columns = ["id", "was_published", "old", "old_title", "variant"]
+    is_whole = 2 * named.n_unique() > Product.objects.filter(delisted=False).count()
+    most_of_both = (2 * pl.col("len") > pl.max_horizontal("had", "has")) & is_whole
+    most_of_one = (2 * pl.col("len") > pl.min_horizontal("had", "has")) & (pl.col("title") == pl.col("old_title"))
     shared = (
         theirs.with_columns(had=pl.len().over("id"))
         .join(own.with_columns(has=pl.len().over(ROW)), on="variant")
-        .group_by(ROW, "id", "old", "was_published", "had", "has")
+        .group_by(ROW, "id", "old", "old_title", "was_published", "had", "has")
         .len()
-        .join(new.select(ROW, "sku", published=pl.col("published") if "published" in new else True), on=ROW)
-        .filter(2 * pl.col("len") > pl.min_horizontal("had", "has"))
+        .join(new.select(ROW, "sku", "title", published=pl.col("published") if "published" in new else True), on=ROW)
+        .filter(most_of_both | most_of_one)
         .filter(pl.col("published") >= pl.col("was_published"))
         .filter(pl.col("was_published") == pl.max("was_published").over(ROW))
         .filter(pl.col("published") == pl.max("published").over("id"))
@@ -113,6 +119,8 @@ def _rename(renames: pl.DataFrame) -> None:
     former = moves.select(product_id="id", sku="old")
     delete(FormerSku, former)
     copy_into(FormerSku._meta.db_table, former)
+    # A product export in this import confirms the new names again. After any other file, no export may write them.
+    Listing.objects.filter(product__in=moves["id"].to_list()).update(confirmed=None)
     Listing.rename_links(dict(renames.select("old", "sku").rows()))
 
 

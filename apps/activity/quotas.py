@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import Q, Sum
+from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from apps.activity.models import PageUsage
+from apps.activity.page_views import DAILY_LIMITS
 
 EVENTS_A_DAY = 10_000  # Further events are not stored.
 IMPRESSIONS_A_DAY, CLICKS_A_DAY = 100, 20  # Once either is reached, the reports count neither.
@@ -58,6 +59,7 @@ def quota_of(address_group: int, events: int) -> Iterator[Quota]:
 def recent_events() -> tuple[int, int]:
     """How many events pages reported in the last week, and how many of those came from addresses past a limit."""
     past_a_limit = Q(events__gt=EVENTS_A_DAY) | Q(impressions__gte=IMPRESSIONS_A_DAY) | Q(clicks__gte=CLICKS_A_DAY)
+    past_a_limit |= Q(events__gt=F("impressions") + F("clicks") + DAILY_LIMITS["views"])
     sums = PageUsage.objects.aggregate(all=Sum("events"), limited=Sum("events", filter=past_a_limit))
     return sums["all"] or 0, sums["limited"] or 0
 

@@ -15,12 +15,13 @@ from apps.exchange import archives, delimited, files, limits
 from apps.exchange.fetching import fetch
 from apps.exchange.importing import import_files
 from apps.exchange.models import Feed
+from apps.exchange.recognition import UnknownColumns
 from apps.exchange.report import Progress, Report
 from apps.exchange.storing import feed_products
-from apps.jobs.models import Pulse
 
 # A feed that lacks this many of its last products may be cut short. One alone has more probably been removed.
 LAST_PRODUCTS = 2
+FILE_NAME = "The feed"
 
 
 class EndsEarly(Refused):
@@ -47,23 +48,13 @@ def import_feed(feed: Feed, progress: Progress, *, while_fetching: Progress | No
     try:
         report = _import(feed, download(feed, while_fetching or progress), progress)
     except Refused as refusal:
-        row.update(tried=timezone.now(), error=str(refusal))
+        error = f"{refusal.cause} Use “Preview and match”." if isinstance(refusal, UnknownColumns) else str(refusal)
+        row.update(tried=timezone.now(), error=error)
         if isinstance(refusal, EndsEarly):
             row.update(suspect_skus=refusal.last_skus)
         raise
     row.update(tried=timezone.now(), succeeded=timezone.now(), error="")
-    Pulse.mark(_pulse(feed), within=2 * timedelta(hours=feed.hours))
     return report
-
-
-@transaction.atomic
-def remove(feed: Feed) -> None:
-    Pulse.objects.filter(name=_pulse(feed)).delete()
-    feed.delete()
-
-
-def _pulse(feed: Feed) -> str:
-    return f"Feed {feed.pk} from {feed}"
 
 
 def download(feed: Feed, progress: Progress) -> bytes:
@@ -72,25 +63,30 @@ def download(feed: Feed, progress: Progress) -> bytes:
     waiting()
     try:
         private = Shop.get().private_addresses
-        return fetch(
+        data = fetch(
             feed.url, private_addresses=private, most_bytes=limits.FILE_BYTES, most_seconds=900, meanwhile=waiting
         )
     except Refused as fault:
         raise Refused(f"The feed at {feed} {fault}.") from fault
+    if feed.ends_with_line_break and _ends_with_line_break(data) is False:
+        raise _cut_off(feed)
+    return data
+
+
+def refuse_cut_row(feed: Feed, report: Report) -> None:
+    if any(delimited.CUT_OFF in file.refused["detail"].to_list() for file in report.files):
+        raise _cut_off(feed)
 
 
 def _import(feed: Feed, data: bytes, progress: Progress) -> Report:
     with tempfile.TemporaryDirectory() as folder, transaction.atomic():
         if not (row := Feed.objects.filter(pk=feed.pk)).exists():
             raise Refused("That feed has been removed.")
-        feed, path = row.get(), Path(folder, "The feed")
+        feed, path = row.get(), Path(folder, FILE_NAME)
         path.write_bytes(data)
-        line_break = _ends_with_line_break(path, data)
-        if line_break is False and feed.ends_with_line_break:
-            raise _cut_off(feed)
         report = import_files([path], progress=progress)
-        if any(delimited.CUT_OFF in file.refused["detail"].to_list() for file in report.files):
-            raise _cut_off(feed)
+        refuse_cut_row(feed, report)
+        line_break = _ends_with_line_break(data)
         suspect = _may_be_cut(feed, report, line_break=line_break)
         last_skus = report.skus[-LAST_PRODUCTS:]
         if suspect and last_skus != feed.suspect_skus:
@@ -112,11 +108,11 @@ def _may_be_cut(feed: Feed, report: Report, *, line_break: bool | None) -> bool:
     return not line_break and last_row_changed and bool(report.absent)
 
 
-def _ends_with_line_break(path: Path, data: bytes) -> bool | None:
+def _ends_with_line_break(data: bytes) -> bool | None:
     """None for a format that marks its own end: XML, a JSON array, Parquet, a workbook or a zip."""
     if data.startswith(files.GZIP):
-        with files.read_faults(path):
-            data = archives.gunzipped(path.name, data, limits.FILE_BYTES)
+        with files.read_faults(Path(FILE_NAME)):
+            data = archives.gunzipped(FILE_NAME, data, limits.FILE_BYTES)
     if not data or data.startswith((*files.WORKBOOK, files.PARQUET)) or re.match(rb"(\xef\xbb\xbf)?\s*[<\[]", data):
         return None
     return data.rstrip(b"\0 ").endswith((b"\n", b"\r"))

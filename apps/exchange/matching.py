@@ -1,7 +1,7 @@
 """Which of a table's columns stands for which of a format's, and the matches that an admin has made by hand."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from apps.exchange.batch import Format
 from apps.exchange.models import ColumnMatch
 from apps.exchange.report import ROW
-from apps.exchange.synonyms import suggestions
+from apps.exchange.synonyms import own_columns, suggestions
 from apps.exchange.tables import Table
 
 
@@ -19,6 +19,7 @@ class Match:
     columns: dict[str, str]  # the format's column: the table's
     constants: dict[str, str] = field(default_factory=dict)  # the format's column: what every row has
     left_out: Sequence[str] = ()  # the table's columns that the reader must not see
+    by_hand: bool = False
 
     def others(self, table: Table) -> list[str]:
         """The unmatched columns that the reader gets. One that has the name of a column of the format is dropped."""
@@ -39,8 +40,13 @@ class Match:
         return replace(table, cells=cells, headers=headers | {column: column for column in self.constants})
 
 
-def likeness(format: Format, keys: Iterable[str]) -> tuple[bool, int]:
-    """Orders the formats for the matching screen, which opens with the likeliest."""
+def likeliest(formats: Iterable[Format], keys: Collection[str]) -> Format:
+    """The format that the matching screen opens with. A platform's needs several of the columns that mark it."""
+    possible = (each for each in formats if not each.marks or len(own_columns(each, keys).keys() & each.marks) > 1)
+    return max(possible, key=lambda format: _likeness(format, keys))
+
+
+def _likeness(format: Format, keys: Iterable[str]) -> tuple[bool, int]:
     found = suggestions(format, keys)
     # An order export has no column of types, as every row is a purchase.
     return {*found, "type"} >= set(format.needs), len(found.keys() & format.needs) * 3 + len(found)

@@ -11,7 +11,7 @@ import polars as pl
 from apps.core.errors import Refused
 from apps.exchange import archives, files, long_logs, recognition, refused_rows
 from apps.exchange.batch import Batch
-from apps.exchange.column_uses import column_uses
+from apps.exchange.column_uses import column_uses, unread_stock
 from apps.exchange.matching import Match
 from apps.exchange.report import ROW, FileReport, Progress, Report, TableSummary
 from apps.exchange.tables import Table
@@ -133,9 +133,12 @@ def _read(table: Table, match: Match, report: FileReport) -> Source:
     note = f"It is not UTF-8, and was read as {table.assumed_encoding}. If letters look wrong, save it as UTF-8."
     if table.assumed_encoding and note not in report.notes:
         report.notes.append(note)
-    report.format, report.rows = match.format.label, report.rows + len(table.cells)
+    report.format = f"{match.format.label}, matched by hand" if match.by_hand else match.format.label
+    report.rows, report.is_mended = report.rows + len(table.cells), table.is_mended
     report.last_row = table.cells[ROW][-1] if len(table.cells) else report.last_row
     report.uses = column_uses(match, table)
+    if header := unread_stock(match, table):
+        report.notes.append(f"“{header}” does not decide what is in stock, as it holds no quantities and no yes or no.")
     matched = match.applied(table)
     fault = pl.col(ROW).replace_strict(dict(table.faults), default=None, return_dtype=pl.String)
     batch = match.format.read(replace(matched, cells=report.refuse(matched.cells, fault.is_not_null(), fault)), report)

@@ -70,14 +70,16 @@ def recognise(table: Table) -> tuple[Format, Table]:
 def match_for(table: Table) -> Match:
     """The match that an admin made for these columns, or else the one that their names show."""
     if kept := matching.remembered(table.headers):
-        return Match(FORMATS[kept.format], kept.columns, kept.constants, kept.left_out)
+        return Match(FORMATS[kept.format], kept.columns, kept.constants, kept.left_out, by_hand=True)
     if shopify_inventory.is_inventory(table):
         return _by_own_names(shopify_inventory.STOCK, table)
     matches = [Match(format, synonyms.usual_columns(format, table)) for format in native.FORMATS]
     matches += [_by_own_names(format, table) for format in PLATFORMS if _is_marked(format, table)]
     best = max(_without_doubtful_products(matches, table), key=lambda match: _likeness(match, table))
     stock = Match(native.STOCK, synonyms.usual_columns(native.STOCK, table))
-    if (_missing(best) or _names_variants(best, table)) and not _missing(stock) and len(stock.columns) > 1:
+    describes_products = synonyms.suggestions(native.PRODUCTS, table.headers).keys() >= {"title", "category"}
+    may_be_stock = (_missing(best) and not describes_products) or _names_variants(best, table)
+    if may_be_stock and not _missing(stock) and len(stock.columns) > 1:
         best = stock
     if best.format in (native.PRODUCTS, native.STOCK) and _may_be_orders(best, table):
         raise UnknownColumns(table, "these may be orders, and not products.")

@@ -57,7 +57,7 @@ def as_first_written(table: Table) -> Table:
     if len(headers) == len(table.headers):
         return table
     cells = (pl.col(key).str.replace(r"^'([=+\-@]|'['=+\-@\d])", "${1}") for key in headers)
-    return replace(table, cells=table.cells.select(ROW, *cells), headers=headers)
+    return replace(table, cells=table.cells.select(ROW, *cells), headers=headers, is_mended=True)
 
 
 def keep(table: Table, match: Match, batch: Batch, report: FileReport) -> None:

@@ -34,6 +34,7 @@ class FileReport:
     format: str = ""
     rows: int = 0
     last_row: int = 0  # the number of the last one that is not empty
+    is_mended: bool = False  # as in a Table
     counts: dict[str, Counter[str]] = field(default_factory=dict)  # such as {"products": {"added": 3}}
     notes: list[str] = field(default_factory=list)
     uses: list[tuple[str, str]] = field(default_factory=list)  # each header, and how its column is used
@@ -83,7 +84,7 @@ class FileReport:
 
     @property
     def outcomes(self) -> pl.DataFrame:
-        """Each row that was refused or is in doubt, and each product that was added or changed."""
+        """Each row that was refused or is in doubt, and each product that was added, changed or hidden."""
         return pl.concat([OUTCOME.to_frame(), *self._outcomes]).sort("row", maintain_order=True)
 
     @property
@@ -124,7 +125,7 @@ class FileReport:
                 yield f"  {things}: " + ", ".join(f"{n:,} {outcome}" for outcome, n in counts.items() if n)
         yield from (f"  columns {use}: {', '.join(headers)}" for use, headers in self.columns_by_use.items())
         yield from (f"  {note}" for note in self.notes)
-        for outcome in ("refused", "in doubt", "renamed"):
+        for outcome in ("refused", "in doubt", "hidden", "renamed"):
             rows = self.outcomes.filter(outcome=outcome).select("row", "detail")
             if len(rows):
                 yield f"  rows {outcome}: {rows['row'].n_unique():,}"

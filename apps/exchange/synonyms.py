@@ -8,6 +8,7 @@ from apps.exchange import values
 from apps.exchange.batch import Format
 from apps.exchange.tables import Table
 
+_CURRENCIES = "usd eur gbp cad aud nzd chf sek nok dkk pln czk jpy inr"
 # These are read without asking. Where a table has several names for one column, the first in the list is taken.
 USUAL = {
     "sku": "product_sku item_sku sku_code product_code item_code article_code stock_code article_number article_no "
@@ -17,11 +18,11 @@ USUAL = {
     "description": "product_description long_description short_description",
     "brand": "brand_name manufacturer vendor",
     "price": "selling_price sales_price sell_price retail_price regular_price unit_price price_incl_vat price_inc_vat "
-    "list_price retail rrp",
+    "list_price " + " ".join(f"price_{currency}" for currency in _CURRENCIES.split()) + " retail rrp",
     "in_stock": "stock stock_quantity stock_qty stock_level stock_count stock_on_hand qty_in_stock quantity_in_stock "
     "units_in_stock qty_available quantity_available available_quantity qty_on_hand quantity_on_hand inventory "
     "inventory_quantity inventory_qty stock_status availability available on_hand qty quantity",
-    "shown_in_shop": "visible published active enabled",
+    "shown_in_shop": "visible published active enabled status",
     "image": "image_url image_link picture_url photo_url main_image picture photo",
     "url": "product_url product_link link",
     "gender": "sex",
@@ -50,16 +51,16 @@ POSSIBLE = {
     "addon_sku": "addon accessory accessory_sku related",
 }
 SAMPLE = 200  # rows
-_YES_OR_NO = [*values.YES.split(), *values.NO.split()]
+_STATES = f"{values.SHOWN} {values.NOT_SHOWN}".split()
 
 
 def _is_flag(cell: pl.Expr) -> pl.Expr:
-    return cell.str.to_lowercase().str.replace_all(r"[\s-]+", "_").is_in(_YES_OR_NO)
+    return values.word(cell).is_in(list(values.FLAGS))
 
 
 # "Quantity" may as well hold "500 ml", and "Published" a year. Such a column remains an attribute.
 _CONTENT: dict[str, Callable[[pl.Expr], pl.Expr]] = {
-    "in_stock": lambda cell: _is_flag(cell) | cell.str.contains(r"^[(+−-]?\d[\d\s.,']*[)-]?$"),
+    "in_stock": lambda cell: _is_flag(cell) | cell.str.contains(r"^[(+−>-]? ?\d[\d\s.,']*[)+-]?$"),
     "shown_in_shop": _is_flag,
     "price": lambda cell: cell.str.contains(r"^[^\d/]{0,4}\d[\d\s.,'’]*[^\d/]{0,4}$"),
     "image": lambda cell: cell.str.contains(r"[./]"),
@@ -106,4 +107,6 @@ def _holds(table: Table, key: str, column: str) -> bool:
     filled = table.cells.select(key).filter(pl.col(key) != "").head(SAMPLE).remove(values.blank(key))
     if filled.is_empty():
         return column in ("sku", "title", "shopper")
+    if (column, key) == ("shown_in_shop", "status"):  # A status may as well be "New" or "Used".
+        return table.cells.select((values.word(pl.col(key)).is_in(_STATES) | values.blank(key)).all()).item()
     return column not in _CONTENT or filled.select(_CONTENT[column](pl.col(key)).mean() >= 0.5).item()

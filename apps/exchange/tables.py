@@ -26,6 +26,7 @@ class Table:
     last_row: int = 1  # which may be an empty one
     folder: Path | None = None  # where its pictures may lie
     assumed_encoding: str = ""  # of text that was not Unicode
+    is_mended: bool = False  # whether it is a file of refused rows, which is only a part of the first file
     faults: Mapping[int, str] = field(default_factory=dict)  # by row: why it cannot be trusted, so that it is refused
 
     def __contains__(self, column: str) -> bool:

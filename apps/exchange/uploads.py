@@ -52,7 +52,7 @@ def ask_for_preview(upload: Upload, author: User) -> None:
 @transaction.atomic
 def receive_feed(feed: Feed, author: User) -> Upload:
     """The preview's job downloads the feed. A match that is made for this upload then holds for the feed too."""
-    upload = Upload.objects.create(names=["The feed"], feed=feed, author=author)
+    upload = Upload.objects.create(names=[feeds.FILE_NAME], feed=feed, author=author)
     ask_for_preview(upload, author)
     return upload
 
@@ -153,6 +153,9 @@ def _import(upload: Upload, progress: Progress, *, dry_run: bool, full: bool) ->
     try:
         with _on_disk(upload) as paths:
             run_import(paths, report, full=full, progress=progress)
+        if upload.feed:
+            feeds.refuse_cut_row(upload.feed, report)
+            report.absent = []  # A feed delists only its own products, and does so when it is next fetched.
     except Refused:
         outcomes.keep_tables(upload, report.tables)
         raise

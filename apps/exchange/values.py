@@ -6,10 +6,15 @@ from django.utils import timezone
 from apps.exchange import limits, times
 from apps.exchange.report import ROW, FileReport, quoted
 
-YES = "1 true t yes y x ✓ in_stock instock available on ja wahr oui vrai sí si verdadero sim"
-NO = "0 false f no n out_of_stock outofstock sold_out unavailable off nein falsch non faux falso não"
+YES = "1 true t yes y x ✓ on ja wahr oui vrai sí si verdadero sim"
+NO = "0 false f no n off nein falsch non faux falso não"
+IN_STOCK = "in_stock instock available low low_stock limited limited_stock few_left plenty"
+SOLD_OUT = "out_of_stock outofstock sold_out soldout no_stock unavailable"
+SHOWN = "active live published visible enabled"
+NOT_SHOWN = "inactive draft unpublished hidden disabled archived discontinued"
 NOTHING = ["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", r"\n"]
-_FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
+FLAGS = dict.fromkeys(f"{YES} {IN_STOCK} {SHOWN}".split(), True)
+FLAGS |= dict.fromkeys(f"{NO} {SOLD_OUT} {NOT_SHOWN}".split(), False)
 
 _CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp\.?|KD|BD|DT|円|元|원)"
 _IS_PRICE = pl.col("_amount").is_between(0, limits.PRICE).fill_null(False)
@@ -29,17 +34,20 @@ def blank(column: str) -> pl.Expr:
 
 
 def count(text: pl.Expr) -> pl.Expr:
-    """A quantity in stock, or null. It may have separators of thousands, and be negative in any usual way."""
-    digits = text.str.normalize("NFKC").str.replace_all(r"[,\s']", "")
+    """A quantity in stock, or null. It may have separators of thousands, be negative in any usual way, or be "10+"."""
+    digits = text.str.normalize("NFKC").str.replace_all(r"[,\s']|^>|\+$", "")
     return _number(digits.str.replace(r"^(?:−(.+)|\((.+)\)|(.+)-)$", "-${1}${2}${3}")).fill_nan(None)
+
+
+def word(text: pl.Expr) -> pl.Expr:
+    """The text as FLAGS spells it."""
+    return text.str.to_lowercase().str.replace_all(r"[\s-]+", "_")
 
 
 def flags(frame: pl.DataFrame, column: str, report: FileReport, *, default: bool) -> pl.Series:
     """A column of yes and no. A quantity is yes when it is above zero."""
-    word = pl.col(column).str.to_lowercase().str.replace_all(r"[\s-]+", "_")
-    flag = (
-        pl.when(blank(column)).then(default).otherwise(word.replace_strict(_FLAGS, default=count(pl.col(column)) > 0))
-    )
+    meaning = word(pl.col(column)).replace_strict(FLAGS, default=count(pl.col(column)) > 0)
+    flag = pl.when(blank(column)).then(default).otherwise(meaning)
     report.stop_at(frame, flag.is_null(), pl.format(f"{column} is {{}}, which is neither yes nor no.", quoted(column)))
     return frame.select(flag.cast(pl.Boolean).alias(column)).to_series()
 

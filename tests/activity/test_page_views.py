@@ -129,6 +129,16 @@ def test_views_that_the_shops_server_reports_need_no_confirmation(server):
     assert sequences() == ["hat bag hat"]
 
 
+def test_status_tells_of_an_address_with_too_many_views_to_learn_from(page):
+    def fine():
+        return next(finding.fine for finding in findings() if finding.subject == "Shoppers' addresses")
+
+    page(*(view("hat", visitor=f"v{n}") for n in range(page_views.DAILY_LIMITS["views"])))
+    assert fine()
+    page(view("bag"))
+    assert not fine()
+
+
 def test_an_address_can_store_only_so_much_in_a_day_and_status_tells_of_it(page, monkeypatch):
     monkeypatch.setattr(quotas, "EVENTS_A_DAY", 3)
 

@@ -18,6 +18,7 @@ from apps.exchange.report import unwatched
 from apps.jobs.models import Job
 from apps.jobs.progress import Stopped
 from apps.jobs.running import run_waiting
+from apps.project.status import findings
 from tests.exchange.samples import picture
 
 OK = b"HTTP/1.1 200 OK\r\nConnection: close\r\n"
@@ -87,6 +88,12 @@ def test_a_feed_that_is_cut_anywhere_changes_nothing(pull, whole):
         with pytest.raises(Refused):
             pull(cut)
         assert stored() == before
+
+
+def test_status_has_one_line_for_a_feed(pull):
+    pull(WHOLE)
+
+    assert [finding.fine for finding in findings() if finding.subject.startswith("Feed")] == [True]
 
 
 @pytest.mark.parametrize("length", [10, 27])

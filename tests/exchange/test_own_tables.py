@@ -134,3 +134,22 @@ def test_both_of_wixs_catalogs_are_read(bring):
     ]
     assert (variants("product_a1"), product("product_a1").color) == ([("K-B", True), ("K-R", False)], "Black; Red")
     assert product("mug").image == "https://static.wixstatic.com/media/a.jpg"
+
+
+def test_stock_in_words_a_price_with_its_currency_and_a_status_are_read(bring):
+    rows = ["A,Hat,5,10+,Active", "B,Cap,6,Low,Active", "C,Bag,7,Sold out,Active", "D,Tie,8,> 5,Discontinued"]
+    bring(own="\n".join(["SKU,Name,Price (GBP),Stock,Status", *rows]))
+
+    assert facts() == [("A", None, 5, True), ("B", None, 6, True), ("C", None, 7, False), ("D", None, 8, False)]
+
+
+def test_a_stock_or_status_column_that_means_something_else_stays_an_attribute(bring):
+    report = bring(own="SKU,Name,Stock,Status\nA,Card,Matte,Active\nB,Poster,Glossy,Used")
+
+    assert product("B").attributes == {"Stock": "Glossy", "Status": "Used"}
+    assert "“Stock” does not decide what is in stock" in str(report)
+
+
+def test_a_catalog_with_an_unusual_title_column_is_not_taken_for_a_stock_list(bring):
+    with pytest.raises(Refused, match="“title” is missing for a file of products"):
+        bring(own="Item code,Product,Category,Price (GBP),Stock level\nA,Hat,Hats,5,3")

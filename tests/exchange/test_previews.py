@@ -4,7 +4,6 @@ from apps.activity.models import Event
 from apps.catalog.models import Product
 from apps.exchange import feeds
 from apps.exchange.models import Feed
-from apps.exchange.report import unwatched
 from apps.exchange.updates import update_products, update_stock
 from tests.exchange import test_screens
 from tests.exchange.samples import EVENTS, PRODUCTS, SHOPIFY, WOOCOMMERCE, product, rows_of
@@ -103,14 +102,41 @@ def test_sheets_and_files_are_matched_or_skipped(admin, drop, press):
 
 def test_a_feed_is_matched_through_a_preview(admin, press, monkeypatch):
     monkeypatch.setattr(feeds, "download", lambda feed, progress: b"Nr,Wat\nA,Hat\n")
-    feed = Feed.objects.create(url="https://shop.example/feed")
+    feed = Feed.objects.create(url="https://shop.example/feed", error="Its columns are unknown.")
 
     page = press(f"/import/feeds/{feed.pk}/", preview="")
-    press(f"{page.wsgi_request.path}?as=products", sku="nr", title="wat")
-    assert not Product.objects.exists()
-    feeds.import_feed(feed, unwatched)
+    url = page.wsgi_request.path
+    page = press(f"{url}?as=products", sku="nr", title="wat")
+    assert "matched by hand" in page.text and not Product.objects.exists()
+    press(f"{url}decide/")
+    work("import-feed")
 
-    assert product("A").title == "Hat"
+    assert (product("A").title, Feed.objects.get().error) == ("Hat", "")
+
+
+def test_a_feeds_preview_neither_delists_nor_takes_a_cut_download(press, bring, monkeypatch):
+    bring(products=PRODUCTS)
+    feed = Feed.objects.create(url="https://shop.example/feed", ends_with_line_break=True)
+
+    def preview(body):
+        monkeypatch.setattr(feeds, "fetch", lambda url, **limits: body)
+        return press(f"/import/feeds/{feed.pk}/", preview="")
+
+    assert preview(b"sku,title,price\nA,Hat,125\n").context["outcome"]["absent"] == 0
+    assert "ends in the middle of a row" in preview(b"sku,title,price\nA,Hat,12").text
+
+
+def test_discarded_files_are_said_to_be_so(drop, press):
+    url = drop(new_csv="sku,title\nB,Boot")
+    press(f"{url}decide/", discard="")
+
+    assert "have been discarded" in press(f"{url}decide/").text
+
+
+def test_an_own_sheet_is_first_matched_as_products(admin, drop):
+    url = drop(own_csv="Item code,Product,Type,Description,Categories,Regular price,Stock,Tags\nA,Hat,,,Hats,5,3,")
+
+    assert admin.get(url).context["form"].format.name == "products"
 
 
 def test_an_order_tables_optional_columns_are_suggested(admin, drop, bring, press):

@@ -16,6 +16,15 @@ def remember(format, header, columns, **constants):
     matching.remember(matching.Match(format, columns, constants), {key(name): name for name in header.split(",")})
 
 
+def test_mended_rows_are_never_taken_for_the_whole_catalog(bring):
+    rows = refused(bring(products="sku,title\nA,Hat\n,Cap"))
+
+    report = bring(mended=rows.replace(",,Cap", ",B,Cap"), full=True)
+
+    assert (report.absent, product("A").delisted, product("B").title) == ([], False, "Cap")
+    assert "Nothing is delisted" in str(report)
+
+
 def test_a_matched_tables_mended_rows_keep_their_text(bring):
     remember(native.PRODUCTS, "Nr,Wat,Note", {"sku": "nr", "title": "wat"})
     rows = refused(bring(own="Nr,Wat,Note\nA,Hat,\n,-Cap,=1+1"))

@@ -20,8 +20,8 @@ def no_broker(monkeypatch):
     monkeypatch.setattr(queue, "nudge", lambda job: None)
 
 
-def work():
-    for job in Job.objects.filter(state="waiting", kind__in=["preview-upload", "import-upload", "export"]):
+def work(*more):
+    for job in Job.objects.filter(state="waiting", kind__in=["preview-upload", "import-upload", "export", *more]):
         run_waiting(job.pk)
 
 

@@ -51,10 +51,10 @@ def stat(label: str, value: Any, note: str = "", share: float | None = None) -> 
 
 
 @register.simple_block_tag
-def table(content: str, label: str) -> str:
-    # It scrolls sideways on a phone, so a keyboard must be able to reach it.
-    box = '<div class="table" role="group" aria-label="{}" tabindex="0"><table>{}</table></div>'
-    return format_html(box, label, content)
+def table(content: str, label: str, stacked: bool = False) -> str:
+    """On a phone, a `stacked` table puts each row's cells one below another, and any other scrolls sideways."""
+    box = '<div class="table{}" role="group" aria-label="{}" tabindex="0"><table>{}</table></div>'
+    return format_html(box, " stacked" if stacked else "", label, content)
 
 
 @register.simple_block_tag

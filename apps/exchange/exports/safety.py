@@ -43,7 +43,7 @@ def questions(target: Target) -> dict[str, tuple[str, str]]:
     if lacking := listings.filter(confirmed__lt=latest).count():
         asked[PARTIAL_IMPORT] = (
             f"The latest import from {target.label} lacked {lacking:,} of the products that earlier ones had. If they "
-            "were deleted there, these files could bring them back: import it again and delist them (--full).",
+            "were deleted there, these files could bring them back: import it again and choose to delist them.",
             "That import was only a part of the catalog, and the shop still has the other products",
         )
     if listings.filter(links_unknown=True).exists() and not Platform.objects.get(name=target.name).no_own_links:

@@ -39,6 +39,10 @@ def settle_absent(named: pl.Series, listed: pl.Series, report: Report, *, full: 
                 "To delist them, mend those rows and import the whole file again."
             )
         return
+    if mended := [file for file in report.files if "products" in file.counts and file.is_mended]:
+        if full:
+            mended[0].notes.append("Nothing is delisted, because this file has only the rows that were refused before.")
+        return
     report.delisted, report.absent = full, absent["sku"].to_list()
     if full:
         Product.objects.filter(id__in=absent["id"].to_list()).update(delisted=True)

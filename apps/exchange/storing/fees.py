@@ -63,7 +63,7 @@ def hide_fees(products: pl.DataFrame, report: FileReport) -> None:
     )
     report.count("hides", added=len(new), removed=delete(Hide, ended.select("id")))
     why = pl.format("{} is not offered. {}. A merchandiser can overrule that under Hides.", "sku", "cause")
-    report.record(new, "in doubt", why)
+    report.record(new, "hidden", why)
 
 
 def _tests(products: pl.DataFrame) -> dict[str, pl.Expr]:

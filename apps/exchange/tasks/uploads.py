@@ -20,10 +20,13 @@ def preview_upload(progress: Progress, upload: int) -> Result:
 @job("import-upload", title="Import")
 def import_upload(progress: Progress, upload: int, delist: bool, pictures: bool, agreed: str = "") -> Result:
     with transaction.atomic():
-        report = uploads.carry_out(_upload(upload), progress, delist=delist, agreed=agreed)
+        found = _upload(upload)
+        report = uploads.carry_out(found, progress, delist=delist, agreed=agreed)
         url = reverse("upload", args=[upload])
         if report is None:
             return progress.confirm({"summary": "Nothing was imported, as the preview was out of date", "url": url})
+        if found.feed_id:
+            enqueue("import-feed", author=progress.job.author, feed=found.feed_id)
         if pictures:
             enqueue("fetch-pictures")
         enqueue("refresh", author=progress.job.author)

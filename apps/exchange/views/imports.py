@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from apps.catalog.models import Product
 from apps.core.access import Request, for_roles
 from apps.core.errors import Conflict, Refused
-from apps.exchange import feeds, limits, matching, outcomes, remote_pictures, stash, uploads
+from apps.exchange import limits, matching, outcomes, remote_pictures, stash, uploads
 from apps.exchange.formats import native, woocommerce
 from apps.exchange.forms import FeedForm, MatchForm
 from apps.exchange.models import ColumnMatch, Feed, MissedPicture, Upload
@@ -65,7 +65,8 @@ def _receive(request: Request) -> HttpResponse:
 
 @for_roles()
 def upload(request: Request, pk: int) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.select_related("job"), pk=pk)
+    if not (upload := Upload.objects.select_related("job").filter(pk=pk).first()):
+        return _discarded(request)
     outcome, tables = outcomes.of(upload), outcomes.tables(upload)
     places = {table.name: place for place, table in enumerate(tables)}
     if unmatched := outcome.get("unmatched"):
@@ -88,11 +89,17 @@ def upload(request: Request, pk: int) -> HttpResponse:
 
 @for_roles()
 def match_columns(request: Request, pk: int, place: int) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.select_related("job"), pk=pk)
+    if not (upload := Upload.objects.select_related("job").filter(pk=pk).first()):
+        return _discarded(request)
     tables = outcomes.tables(upload)
     if place >= len(tables) or not tables[place].headers:
         return redirect("upload", pk)
     return _match(request, upload, tables, place, "")
+
+
+def _discarded(request: Request) -> HttpResponse:
+    messages.error(request, "Those files have been discarded. Drop them again to import them.")
+    return redirect("import")
 
 
 def _match(request: Request, upload: Upload, tables: list[TableSummary], place: int, fault: str) -> HttpResponse:
@@ -105,7 +112,7 @@ def _match(request: Request, upload: Upload, tables: list[TableSummary], place: 
         for format in FORMATS.values()
         if format in MATCHABLE or format.name == table.format or format.fits(table.headers)
     ]
-    likeliest = FORMATS.get(table.format) or max(MATCHABLE, key=lambda each: matching.likeness(each, table.headers))
+    likeliest = FORMATS.get(table.format) or matching.likeliest(MATCHABLE, table.headers)
     form = MatchForm(request.POST or None, FORMATS.get(request.GET.get("as", ""), likeliest), table)
     if form.is_valid():
         with transaction.atomic():
@@ -127,7 +134,9 @@ def _match(request: Request, upload: Upload, tables: list[TableSummary], place: 
 @for_roles()
 @require_POST
 def decide(request: Request, pk: int) -> HttpResponse:
-    upload, choice = get_object_or_404(Upload, pk=pk), request.POST
+    if not (upload := Upload.objects.filter(pk=pk).first()):
+        return _discarded(request)
+    choice = request.POST
     if "discard" in choice:
         uploads.discard(upload)
         return redirect("import")
@@ -168,7 +177,7 @@ def change_feed(request: Request, pk: int) -> HttpResponse:
     if "preview" in request.POST:
         return redirect("upload", uploads.receive_feed(feed, request.user).pk)
     if "remove" in request.POST:
-        feeds.remove(feed)
+        feed.delete()
     else:
         enqueue("import-feed", author=request.user, feed=pk)
         messages.success(request, "The feed is being fetched.")

@@ -47,9 +47,12 @@ def word(text: pl.Expr) -> pl.Expr:
 def flags(frame: pl.DataFrame, column: str, report: FileReport, *, default: bool) -> pl.Series:
     """A column of yes and no. A quantity is yes when it is above zero."""
     meaning = word(pl.col(column)).replace_strict(FLAGS, default=count(pl.col(column)) > 0)
-    flag = pl.when(blank(column)).then(default).otherwise(meaning)
-    report.stop_at(frame, flag.is_null(), pl.format(f"{column} is {{}}, which is neither yes nor no.", quoted(column)))
-    return frame.select(flag.cast(pl.Boolean).alias(column)).to_series()
+    flag = pl.when(blank(column)).then(default).otherwise(meaning).cast(pl.Boolean)
+    read = frame.select(pl.col(column).unique()).with_columns(_flag=flag)
+    flags = frame.select(column).join(read, on=column, how="left", nulls_equal=True, maintain_order="left")["_flag"]
+    why = pl.format(f"{column} is {{}}, which is neither yes nor no.", quoted(column))
+    report.stop_at(frame, pl.lit(flags.is_null()), why)
+    return flags.alias(column)
 
 
 def prices(frame: pl.DataFrame, column: str, report: FileReport, *, exported: bool = False) -> pl.Series:

@@ -53,6 +53,8 @@ def store_long_log(
         for done, first in enumerate(sorted(ranges)):
             progress(done / len(ranges))
             report.count("events", **store(pl.concat(map(pl.read_ipc, ranges[first])), Origin.PART))
+            if done == 0:  # Without statistics, Postgres would read the whole table to find each later range's orders.
+                analyze(Event, report.counts["events"]["added"])
     report.count("events", removed=sum(map(orders.withdraw, voids)))
     analyze(Event, report.counts["events"]["added"] if ranges else 0)
 

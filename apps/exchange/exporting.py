@@ -14,11 +14,10 @@ from apps.exchange.exports import google, magento, native, plan, safety, shopify
 from apps.exchange.exports.plan import Change, Plan
 from apps.exchange.exports.target import Files, Target
 from apps.exchange.models import Listing, Platform
-from apps.exchange.report import Progress, unwatched
+from apps.exchange.report import EXAMPLES, Progress, unwatched
 from apps.recommend.engine import engine as current_engine
 
 TARGETS = {target.name: target for target in (shopify.TARGET, woocommerce.TARGET, magento.TARGET, google.TARGET)}
-EXAMPLES = 5  # SKUs in a warning
 
 
 @dataclass(frozen=True)

@@ -63,14 +63,19 @@ def download(feed: Feed, progress: Progress) -> bytes:
     waiting()
     try:
         private = Shop.get().private_addresses
-        data = fetch(
+        return fetch(
             feed.url, private_addresses=private, most_bytes=limits.FILE_BYTES, most_seconds=900, meanwhile=waiting
         )
     except Refused as fault:
         raise Refused(f"The feed at {feed} {fault}.") from fault
-    if feed.ends_with_line_break and _ends_with_line_break(data) is False:
+
+
+def check_ending(feed: Feed, data: bytes) -> bool | None:
+    """Refuses a download that lacks the feed's usual last line break, and returns whether it has one."""
+    line_break = _ends_with_line_break(data)
+    if line_break is False and feed.ends_with_line_break:
         raise _cut_off(feed)
-    return data
+    return line_break
 
 
 def refuse_cut_row(feed: Feed, report: Report) -> None:
@@ -83,10 +88,10 @@ def _import(feed: Feed, data: bytes, progress: Progress) -> Report:
         if not (row := Feed.objects.filter(pk=feed.pk)).exists():
             raise Refused("That feed has been removed.")
         feed, path = row.get(), Path(folder, FILE_NAME)
+        line_break = check_ending(feed, data)
         path.write_bytes(data)
         report = import_files([path], progress=progress)
         refuse_cut_row(feed, report)
-        line_break = _ends_with_line_break(data)
         suspect = _may_be_cut(feed, report, line_break=line_break)
         last_skus = report.skus[-LAST_PRODUCTS:]
         if suspect and last_skus != feed.suspect_skus:

@@ -91,7 +91,9 @@ def confirm(upload_id: int, author: User, *, shown: str | None, delist: bool, su
 
 def preview(upload: Upload, progress: Progress) -> None:
     if upload.feed and not stash.exists(_file(upload, 0)):
-        stash.put(_file(upload, 0), feeds.download(upload.feed, progress))
+        data = feeds.download(upload.feed, progress)
+        feeds.check_ending(upload.feed, data)
+        stash.put(_file(upload, 0), data)
     try:
         outcomes.keep(upload, _import(upload, progress, dry_run=True, full=False))
     except UnknownColumns as fault:

@@ -4,7 +4,7 @@ import polars as pl
 from django.db.models import Q
 
 from apps.catalog.models import Product
-from apps.core.bulk import read_frame
+from apps.core.bulk import FEW_ROWS, read_frame
 from apps.exchange import limits
 from apps.exchange.batch import Batch
 from apps.exchange.report import ROW, FileReport, quoted
@@ -14,7 +14,6 @@ from apps.exchange.storing.merging import array, merge
 from apps.exchange.storing.variants import pass_stock_to_variants, store_variants
 
 STORED = {"id": pl.Int64, "sku": pl.String, "category_locked": pl.Boolean, "stock_share": pl.Float64}
-FEW = 5_000  # products, up to which they are looked up by SKU and not by reading all
 UPDATES = {
     "category_id": "CASE WHEN old.category_locked THEN old.category_id ELSE new.category_id END",
     "gender": "CASE WHEN old.gender_locked THEN old.gender ELSE new.gender END",
@@ -69,7 +68,8 @@ def _filling(guesses: frozenset[str]) -> dict[str, str]:
 
 
 def _stored(skus: pl.Series) -> pl.DataFrame:
-    return read_frame(Product.objects.filter(Q(sku__in=skus.to_list()) if 0 < len(skus) <= FEW else Q()), STORED)
+    named = Q(sku__in=skus.to_list()) if 0 < len(skus) <= FEW_ROWS else Q()  # For more, reading all is quicker.
+    return read_frame(Product.objects.filter(named), STORED)
 
 
 def _usable(
